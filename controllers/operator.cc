@@ -147,6 +147,17 @@ class Operator::Parts {
     return input;
   }
 
+  [[nodiscard]] MetricsInput blocked_pods() {
+    MetricsInput input{.leader = may_act()};
+    if (input.leader) {
+      input.blocked = scheduler_.blocked();
+    }
+    if (!input.blocked.empty()) {
+      input.pods = caches_.all<Pod>();
+    }
+    return input;
+  }
+
  private:
   // A namespace that has its own instance is reported by that one.
   template <class Workload>
@@ -306,5 +317,7 @@ bool Operator::ready() const { return parts_->ready(); }
 bool Operator::troubled() const { return parts_->troubled(); }
 std::optional<std::string> Operator::why_unready() const { return parts_->why_unready(); }
 MetricsInput Operator::metrics_input() const { return parts_->metrics_input(); }
+
+MetricsInput Operator::blocked_pods() const { return parts_->blocked_pods(); }
 
 }  // namespace stowage

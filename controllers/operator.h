@@ -28,6 +28,8 @@ class Operator {
   // Empty while the caches are loaded, every watch works and the webhook is trusted.
   [[nodiscard]] std::optional<std::string> why_unready() const;
   [[nodiscard]] MetricsInput metrics_input() const;
+  // Only `blocked` of the above, and `pods` if any is blocked. It is empty on a standby.
+  [[nodiscard]] MetricsInput blocked_pods() const;
 
  private:
   class Parts;

@@ -32,6 +32,7 @@ class SchedulerController {
   // For when what a workload asks of its waiting pods has changed.
   void requeue_pods_of(const std::string& ns, const Uid& controller);
   void add_to(MetricsInput& input) const;
+  [[nodiscard]] std::vector<Unschedulable> blocked() const { return scheduler_.blocked(); }
 
  private:
   enum class GroupState { Reserved, Incomplete };

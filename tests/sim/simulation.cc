@@ -142,9 +142,10 @@ class Simulation {
     if (dice.chance(weather.freeze)) {
       // Just after an edit, it is likely to be in the middle of something.
       scenario_->act();
-      world_.timeline.after(
-          dice.between(0ms, 120ms),
-          [process = instance.process, span = dice.between(1s, 40s)] { process->freeze(span); });
+      // Compilers differ in which argument they evaluate first, so no call takes two rolls.
+      const Duration span = dice.between(1s, 40s);
+      world_.timeline.after(dice.between(0ms, 120ms),
+                            [process = instance.process, span] { process->freeze(span); });
     } else if (dice.chance(weather.partition)) {
       instance.link->cut_for(dice.between(1s, 30s));
     } else if (dice.chance(weather.restart)) {
@@ -227,9 +228,7 @@ class Simulation {
     }
     for (const Instance& instance : instances_.all()) {
       if (instance.stowage && !instance.process->frozen() && instance.process->has_worked()) {
-        if (const MetricsInput snapshot = instance.stowage->metrics_input(); snapshot.leader) {
-          check_blocked_pods_wait(snapshot);
-        }
+        check_blocked_pods_wait(instance.stowage->blocked_pods());
       }
     }
   }
