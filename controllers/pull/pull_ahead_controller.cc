@@ -31,6 +31,13 @@ std::string key_of_replica_set(const ReplicaSet& set) {
   return set.meta.controller ? pull_key(set.meta.ns, set.meta.controller->uid) : "";
 }
 
+// A demand sets no other field of its request.
+bool preview_alike(const CreatePod& one, const CreatePod& other) {
+  return one.key == other.key && one.owner == other.owner && one.labels == other.labels &&
+         one.dra_resources == other.dra_resources && one.pod_template.json &&
+         other.pod_template.json && *one.pod_template.json == *other.pod_template.json;
+}
+
 }  // namespace
 
 PullAheadController::PullAheadController(Context& context, ApiServer& api,
@@ -231,6 +238,13 @@ PullPlan PullAheadController::plan(Worker::Item& item, const AnyObject& workload
   return *std::move(planned);
 }
 
+TemplatePod PullAheadController::preview(State& state, const CreatePod& request) const {
+  if (!state.preview || !preview_alike(state.preview->request, request)) {
+    state.preview = Preview{request, context_.environment.preview_pod(request)};
+  }
+  return state.preview->pod;
+}
+
 std::optional<PullPlan> PullAheadController::plan_demand(Worker::Item& item,
                                                          const AnyObject& workload) {
   State& state = item.state;
@@ -240,7 +254,7 @@ std::optional<PullPlan> PullAheadController::plan_demand(Worker::Item& item,
   const std::optional<PullDemand> demand = pull_demand_of(
       workload,
       {.cluster = context_.cluster,
-       .preview = context_.environment.preview_pod,
+       .preview = [&](const CreatePod& request) { return preview(state, request); },
        .pods_of = [&](const Uid& owner) { return caches.pods_of(meta.ns, owner); },
        .revisions_of = [&](const Uid& owner) { return caches.revisions_of(meta.ns, owner); },
        .replica_sets_of = [&](const Uid& owner) { return replica_sets_[pull_key(meta.ns, owner)]; },

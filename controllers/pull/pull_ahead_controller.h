@@ -29,11 +29,18 @@ class PullAheadController {
   [[nodiscard]] Shared<PullProgress> progress_of(const Shared<Deployment>& deployment);
 
  private:
+  // The last pod that was worked out from a workload's template, which every plan needs.
+  struct Preview {
+    CreatePod request;
+    TemplatePod pod;
+  };
+
   struct State {
     Kind kind = Kind::Deployment;
     std::string name;                  // Empty if only the workload's pull pods are known.
     std::string basis;                 // Of the last plan; see pull_basis_of.
     bool has_nothing_to_pull = false;  // For that basis.
+    std::optional<Preview> preview;
     PullMemory memory;
     WorkloadClock clock;
     Shared<PullProgress> progress;
@@ -54,6 +61,7 @@ class PullAheadController {
   };
   using Worker = KeyedWorker<State>;
 
+  [[nodiscard]] TemplatePod preview(State& state, const CreatePod& request) const;
   void on_workload(const AnyObject& before, const AnyObject& after);
   void on_pod(const Shared<Pod>& before, const Shared<Pod>& after);
   void wake_workload_of(const Pod& pod);
