@@ -11,7 +11,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "tests/bench/packer/most_allocated.h"
+#include "tests/bench/packer/kube_scheduler.h"
 #include "tests/bench/packer/sample.h"
 
 namespace stowage::bench {
@@ -44,12 +44,20 @@ Packed by_stowage(const Batch& batch) {
   return {count_in_use(use_of(cluster)), time.count(), outcome.longest_slice_ms};
 }
 
+// Empty nodes are alike, so a quarter as many as there are pods are enough, and quicker to score.
 double by_most_allocated(const Batch& batch) {
-  MostAllocated stock(std::vector(batch.pods.size(), batch.node));
-  for (const Resources& pod : batch.pods) {
-    stock.place(pod);
+  Nodes nodes(batch.pods.size() / 4);
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    nodes[i] = share(numbered_node(i, batch.node));
   }
-  return count_in_use(stock.used());
+  KubeScheduler stock(nodes, KubeScheduler::Scoring::MostAllocated);
+  for (std::size_t i = 0; i < batch.pods.size(); ++i) {
+    stock.place({numbered_pod(i, batch.pods[i])});
+  }
+  if (stock.placed().size() != batch.pods.size()) {
+    throw std::runtime_error("kube-scheduler did not place every pod");
+  }
+  return static_cast<double>(stock.used().size());
 }
 
 double volume_bound(const Batch& batch) {
@@ -82,9 +90,10 @@ void compare_mixes(Amount most_memory) {
     const double nodes = by_stowage(batch).nodes;
     bound += volume_bound(batch);
     own += nodes;
-    stock += by_most_allocated(batch);
+    const double stock_nodes = by_most_allocated(batch);
+    stock += stock_nodes;
     worst = std::max(worst, nodes / volume_bound(batch) - 1);
-    lost += nodes > by_most_allocated(batch) ? 1 : 0;
+    lost += nodes > stock_nodes ? 1 : 0;
   }
   fmt::print(
       "{} mixes of 400 pods of up to {}Gi, nodes on average: volume bound {:.1f}, Stowage {:.1f} "
@@ -116,9 +125,7 @@ Batch read_instance(const std::filesystem::path& path) {
   }
   // In some files the order gives the answer away.
   std::mt19937_64 random(1);
-  for (std::size_t left = batch.pods.size(); left > 1; --left) {
-    std::swap(batch.pods[left - 1], batch.pods[draw(random, left)]);
-  }
+  batch.pods = shuffled(std::move(batch.pods), random);
   return batch;
 }
 

@@ -18,6 +18,14 @@ inline constexpr const char* gpu = "nvidia.com/gpu";
   return random() % below;
 }
 
+template <class T>
+[[nodiscard]] std::vector<T> shuffled(std::vector<T> items, std::mt19937_64& random) {
+  for (std::size_t left = items.size(); left > 1; --left) {
+    std::swap(items[left - 1], items[draw(random, left)]);
+  }
+  return items;
+}
+
 // 100m to 4 cores, with 0.5 to 8 GiB a core.
 [[nodiscard]] Resources mixed_requests(std::mt19937_64& random);
 // Pods are older, and nodes come first, by their number.
