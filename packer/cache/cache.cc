@@ -72,6 +72,7 @@ void Cache::add_pod(NodeInfo& node_info, Shared<PodInfo> pod_info) {
     ++pod_info->pod_class->placed_count;
     ++priorities[pod_info->pod->priority];
     pods_that_will_terminate += pod_info->will_terminate() ? 1U : 0U;
+    selective_pods.add(*pod_info, node_info);
     storage.note_arrival(*pod_info, node_info.name);
   }
   node_info.usage.add(std::move(pod_info));
@@ -84,6 +85,7 @@ void Cache::remove_pod(NodeInfo& node_info, const Shared<PodInfo>& pod_info) {
     --pod_info->pod_class->placed_count;
     count_down(priorities, pod_info->pod->priority);
     pods_that_will_terminate -= pod_info->will_terminate() ? 1U : 0U;
+    selective_pods.remove(*pod_info, node_info);
     storage.note_departure(*pod_info);
   }
   node_info.usage.remove(*pod_info);

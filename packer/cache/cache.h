@@ -13,6 +13,7 @@
 #include "packer/cache/node_class.h"
 #include "packer/cache/node_info.h"
 #include "packer/cache/pod_class.h"
+#include "packer/cache/selective_pods.h"
 #include "packer/cache/storage.h"
 #include "packer/cache/termination_tracker.h"
 
@@ -31,6 +32,7 @@ struct Cache {
   DisruptionBudgets budgets;
   TerminationTracker terminations;
   std::set<Uid, std::less<>> pod_groups;  // The ids of those that exist.
+  SelectivePods selective_pods;
   LargeImages large_images;
   std::map<std::string, ImageHints> image_hints;  // By revision.
 

@@ -6,7 +6,7 @@ bool ResourceIndex::register_resources(const Resources& offer) {
   const std::size_t before = size();
   for (const auto& [name, amount] : offer) {
     if (size() < max_dimensions && dimension_of(name) == size()) {
-      extended_[size()] = name.find('/') != std::string::npos;
+      extended_[size()] = is_extended_resource(name);
       names_.push_back(name);
     }
   }

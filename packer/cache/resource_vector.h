@@ -43,6 +43,10 @@ using ResourceVector = std::array<Amount, max_dimensions>;
   return left;
 }
 
+[[nodiscard]] inline bool is_extended_resource(std::string_view name) {
+  return name.find('/') != std::string_view::npos;
+}
+
 // Says which resource each dimension holds. The first resources that nodes offer get one. Any other
 // is accounted for by name, which is as exact but slower, and has no say in scoring.
 class ResourceIndex {

@@ -42,6 +42,7 @@ CycleState::CycleState(Cache& its_cache, Shared<Pod> its_pod, std::shared_ptr<Po
       anti_affinity(cache, *pod_class),
       preferred_affinity(cache, *pod_class),
       replica_spread(cache, *pod_class),
+      selective_demand(cache, *pod->constraints, request),
       image_locality(cache, *pod, *pod_class, strategy, replica_spread) {
   constexpr std::uint64_t steps_to_set_up = 10;
   cache.steps += steps_to_set_up + (pod->volume_claims.empty() ? 0 : cache.storage.volumes.size());

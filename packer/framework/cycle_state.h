@@ -20,6 +20,7 @@
 #include "packer/scoring/image_locality.h"
 #include "packer/scoring/preferred_affinity.h"
 #include "packer/scoring/replica_spread.h"
+#include "packer/scoring/selective_demand.h"
 
 namespace stowage::packing {
 
@@ -67,6 +68,7 @@ struct CycleState {
   PodAntiAffinity anti_affinity;
   PreferredAffinity preferred_affinity;
   ReplicaSpread replica_spread;
+  SelectiveDemand selective_demand;
   ImageLocality image_locality;
 
   std::optional<FilterFailure> prefilter_failure;  // What keeps the pod off every node.

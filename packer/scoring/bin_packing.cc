@@ -50,6 +50,23 @@ std::int64_t idle_slack(const CycleState& state, const NodeInfo& node_info) {
   return fits(state.backlog, node_info.free) ? bulk : 2 * vast_amount - bulk;
 }
 
+// Only an idle node can take a pod that needs all its extended resources, so the last few of each
+// class are opened last. A pod that would leave at most one device over is such a pod itself.
+bool splits_spare_node(const CycleState& state, const NodeClass& node_class) {
+  constexpr std::size_t spare_nodes = 4;
+  if (node_class.buckets[NodeClass::idle_bucket].size() > spare_nodes) {
+    return false;
+  }
+  const ResourceIndex& resource_index = state.cache.resource_index;
+  for (std::size_t dimension = pods_dimension + 1; dimension < resource_index.size(); ++dimension) {
+    if (resource_index.is_extended(dimension) &&
+        node_class.allocatable[dimension] - state.request[dimension] > 1) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 BinPackScore score_bin_pack(const CycleState& state, const NodeInfo& node_info) {
@@ -64,6 +81,8 @@ BinPackScore score_bin_pack(const CycleState& state, const NodeInfo& node_info) 
     return node_class.share(dimension, node_info.free[dimension]);
   };
   return {
+      .splits_spare = opens && splits_spare_node(state, node_class),
+      .demand = state.selective_demand.level(node_class),
       .strands = stranded_share(resource_index, node_class, minus(node_info.free, state.request)) >
                  stranded_share(resource_index, node_class, node_info.free) + rounding,
       .opens = opens,

@@ -24,6 +24,8 @@ struct PreferenceScore {
 
 // How well the pod's size suits a node.
 struct BinPackScore {
+  bool splits_spare = false;  // It would take a small part of one of the last idle GPU nodes.
+  std::int64_t demand = 0;    // See SelectiveDemand.
   bool strands = false;  // It would leave extended resources without the CPU or memory to use them.
   bool opens = false;    // It would bring the node into use.
   std::int64_t slack = 0;

@@ -30,12 +30,15 @@ class NodeSearch {
   }
 
   void search_in_use(const NodeClass& node_class, const PreferenceScore& ideal) {
+    const std::int64_t demand = state_.selective_demand.level(node_class);
     for (std::size_t dimension = 0; dimension < state_.cache.resource_index.size(); ++dimension) {
       const NodeClass::Bucket& bucket = node_class.buckets[dimension];
       const std::int64_t least = node_class.share(dimension, state_.request[dimension]);
       auto next = bucket.lower_bound(NodeClass::ByFree::Key(least, ResourceVector{}));
       while (next != bucket.end() &&
-             could_win({ideal, {.slack = least_slack(state_, node_class, (*next)->tightest)}})) {
+             could_win({ideal,
+                        {.demand = demand,
+                         .slack = least_slack(state_, node_class, (*next)->tightest)}})) {
         next = visit_node(bucket, next, ideal);
       }
     }
@@ -43,7 +46,8 @@ class NodeSearch {
 
   void search_idle(const NodeClass& node_class, const PreferenceScore& ideal) {
     const NodeClass::Bucket& bucket = node_class.buckets[NodeClass::idle_bucket];
-    for (auto next = bucket.begin(); next != bucket.end() && could_win({ideal, {.opens = true}});) {
+    const BinPackScore least{.demand = state_.selective_demand.level(node_class), .opens = true};
+    for (auto next = bucket.begin(); next != bucket.end() && could_win({ideal, least});) {
       next = visit_node(bucket, next, ideal);
     }
   }

@@ -19,7 +19,8 @@ class RandomWorld : public World {
       const Labels labels{{zone_key, pick({"a", "b", "c"})},
                           {"disk", pick({"slow", "slow", "fast"})}};
       add_node(name,
-               pick({"cpu=4 memory=8Gi", "cpu=4 memory=8Gi pods=4", "cpu=8 memory=8Gi x/gpu=2"}),
+               pick({"cpu=4 memory=8Gi", "cpu=4 memory=8Gi pods=4", "cpu=8 memory=8Gi x/gpu=2",
+                     "cpu=8 memory=16Gi x/gpu=8"}),
                labels, [&](Node& node) {
                  node.cordoned = draw(12) == 0;
                  if (draw(8) == 0) {
@@ -38,8 +39,9 @@ class RandomWorld : public World {
   std::size_t draw(std::size_t below) { return random_() % below; }
 
   std::vector<Shared<Pod>> some_replicas(const std::string& owner) {
-    const std::string requests = pick({"cpu=250m", "cpu=1 memory=1Gi", "cpu=500m memory=3Gi",
-                                       "cpu=2 memory=512Mi", "cpu=1 x/gpu=1", ""});
+    const std::string requests =
+        pick({"cpu=250m", "cpu=1 memory=1Gi", "cpu=500m memory=3Gi", "cpu=2 memory=512Mi",
+              "cpu=1 x/gpu=1", "cpu=500m x/gpu=2", ""});
     const std::string app = some_app();
     const Constraints constraints = some_constraints(app);
     const bool has_port = draw(10) == 0;
