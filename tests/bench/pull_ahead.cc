@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <set>
+#include <span>
 #include <stdexcept>
 
 #include "tests/bench/scenarios.h"
@@ -53,7 +54,7 @@ std::vector<Entrant> start_pair(Cluster& cluster, const std::string& name, int n
   return pair;
 }
 
-Instant release(Cluster& cluster, std::vector<Entrant>& entrants, const ImageScript& script) {
+Instant release(Cluster& cluster, std::span<Entrant> entrants, const ImageScript& script) {
   const Instant start = cluster.mark();
   for (Entrant& entrant : entrants) {
     cluster.script_image(entrant.app.image = entrant.app.name + ":2", script);
@@ -76,8 +77,9 @@ Scenario slow_rollout(const std::string& name, const std::string& title, int nod
       start_stock(cluster);
       start_with_webhook(cluster);
       std::vector<Entrant> pair = start_pair(cluster, name, nodes, kind, edit);
-      const Instant start = release(cluster, pair, {.pull_time = simulated_pull});
-      for (const Entrant& entrant : pair) {
+      // The sides take turns, or each would also wait for the API server to serve the other.
+      for (Entrant& entrant : pair) {
+        const Instant start = release(cluster, {&entrant, 1}, {.pull_time = simulated_pull});
         require(rolls_out(cluster, entrant.app, longest_rollout), "the rollout ends");
         const RolloutFigures figures = figures_of(cluster, entrant.app, start);
         results.add(title + ", time in pulls", entrant.side,

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <functional>
 #include <thread>
+#include <utility>
 
 #include "tests/bench/side_by_side/trial.h"
 #include "tests/rig/tenant_webhook.h"
@@ -11,11 +13,22 @@ namespace stowage::rig {
 namespace {
 
 // The tries are spread out, so that they meet the noise at different points of its rhythm.
-void time_quiet_pods(Trial& trial, const BenchOptions& options, std::string_view measure,
-                     std::string_view side, Results& results) {
+// `counts` is asked after each, and a try that came after the noise is left out.
+void time_quiet_pods(
+    Trial& trial, const BenchOptions& options, std::string_view measure, std::string_view side,
+    Results& results, const std::function<bool()>& counts = [] { return true; }) {
+  int counted = 0;
   for (int i = 0; i < options.repeats; ++i) {
     std::this_thread::sleep_for(700ms);
-    results.add(measure, side, trial.place_deployment(trial.cluster().ns(), 3));
+    const double seconds = trial.place_deployment(trial.cluster().ns(), 3);
+    if (counts()) {
+      results.add(measure, side, seconds);
+      ++counted;
+    }
+  }
+  if (counted < options.repeats) {
+    fmt::print(stderr, "  {}: only {} of {} tries met the noise\n", measure, counted,
+               options.repeats);
   }
 }
 
@@ -38,7 +51,11 @@ void beside_webhook(Trial& trial, WebhookNoise noise, const BenchOptions& option
   for (int i = 0; i < noise.workloads; ++i) {
     trial.add_deployment(ns, 60);
   }
-  time_quiet_pods(trial, options, measure, "beside it", results);
+  time_quiet_pods(
+      trial, options, measure, "beside it", results, [&, seen = webhook.received()]() mutable {
+        const int received = webhook.received();
+        return std::exchange(seen, received) < received || webhook.answered() < received;
+      });
   cluster.api().must("DELETE", cluster.api().path(kinds::deployment, ns));
 }
 
@@ -54,7 +71,9 @@ void beside_scale_down(Trial& trial, const BenchOptions& options, Results& resul
 
   cluster.scale(kinds::deployment,
                 ns + '/' + cluster.api().list(kinds::deployment, ns).at(0).name(), 0);
-  time_quiet_pods(trial, options, measure, "beside it", results);
+  time_quiet_pods(trial, options, measure, "beside it", results, [&] {
+    return cluster.api().list(kinds::deployment, ns).at(0).count("replicas") > 0;
+  });
 }
 
 }  // namespace
