@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/shared_text.h"
 #include "model/time.h"
 
 namespace stowage {
@@ -16,10 +17,10 @@ enum class ConditionStatus { False, True, Unknown };
 }
 
 struct Condition {
-  std::string type;
+  SharedText type;
   ConditionStatus status = ConditionStatus::Unknown;
-  std::string reason;
-  std::string message;
+  SharedText reason;
+  SharedText message;
   WallTime changed;                 // lastTransitionTime
   std::optional<WallTime> updated;  // lastUpdateTime; in a Job, lastProbeTime
   bool operator==(const Condition&) const = default;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "model/labels.h"
+#include "model/shared_text.h"
 #include "model/shared_value.h"
 #include "model/time.h"
 
@@ -106,7 +107,7 @@ struct ObjectMeta {
   Labels annotations;  // Only those for which is_kept_annotation holds.
   std::vector<std::string> finalizers;
   SharedValue<OwnerReference> controller;
-  std::string decode_error;  // Why part of the object could not be read; empty if all of it could.
+  SharedText decode_error;  // Why part of the object could not be read; empty if all of it could.
 
   [[nodiscard]] ObjectKey key() const { return {ns, name}; }
   [[nodiscard]] bool has_finalizer(std::string_view finalizer) const;

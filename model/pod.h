@@ -10,6 +10,7 @@
 #include "model/constraints.h"
 #include "model/object.h"
 #include "model/resources.h"
+#include "model/shared_text.h"
 #include "model/shared_value.h"
 
 namespace stowage {
@@ -62,11 +63,11 @@ struct Exited {
 
 // A container's spec, joined with its status.
 struct Container {
-  std::string name;
-  std::string image;
+  SharedText name;
+  SharedText image;
   ContainerRole role = ContainerRole::App;
   std::variant<Waiting, Running, Exited> state;
-  std::optional<Exited> last_exit;
+  SharedValue<Exited> last_exit;
   std::int32_t restarts = 0;
   bool past_startup_probe = false;
   bool ready = false;
@@ -103,7 +104,7 @@ struct Pod {
   ObjectMeta meta;
 
   std::string node;  // Empty until it is bound.
-  std::string scheduler;
+  SharedText scheduler;
   PodRequests requests;
   SharedValue<Constraints> constraints;
   std::vector<PodVolumeClaim> volume_claims;
@@ -117,9 +118,9 @@ struct Pod {
   Duration deletion_grace{};        // How long it was given to end, if it is terminating.
 
   Phase phase = Phase::Pending;
-  std::string reason;  // status.reason, such as OutOfcpu or Evicted.
-  std::string message;
-  std::string nominated_node;
+  SharedText reason;  // status.reason, such as OutOfcpu or Evicted.
+  SharedText message;
+  SharedText nominated_node;
   std::optional<WallTime> started;  // When the kubelet took it on.
   Conditions conditions;
   std::vector<Container> containers;  // Init containers first, each group in the spec's order.

@@ -141,7 +141,7 @@ void read_containers(JsonView spec, JsonView status, Pod& pod) {
   // Before 1.33 the verdict was a field of the status.
   const Condition* resize = find_condition(pod.conditions, "PodResizePending");
   demand.resize_infeasible =
-      (resize != nullptr ? resize->reason : status["resize"].string()) == "Infeasible";
+      (resize != nullptr ? resize->reason.str() : status["resize"].string()) == "Infeasible";
   pod.containers.shrink_to_fit();
   pod.requests = requests_of(demand);
   pod.requests.resources.intern();

@@ -362,7 +362,8 @@ class Connections : public std::enable_shared_from_this<Connections> {
     exchange->deadline.cancel();
     HttpResponse response = exchange->response;
     if (failure.empty()) {
-      response.body = as_text(exchange->received.collection());
+      // A page of a list is megabytes, so the buffer is freed before that is parsed.
+      response.body = as_text(std::exchange(exchange->received.collection(), {}));
     } else {
       response.failure = "no answer from the API server at " + host_header_ + ": " + failure;
     }

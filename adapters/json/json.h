@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "model/shared_text.h"
+
 namespace stowage {
 
 // A JSON value as text, built from its parts:
@@ -25,6 +27,7 @@ class Json {
   Json(std::string_view text);
   Json(const std::string& text) : Json(std::string_view(text)) {}
   Json(const char* text) : Json(std::string_view(text)) {}
+  Json(const SharedText& text) : Json(text.str()) {}
   template <std::integral T>
   Json(T value) {
     if constexpr (std::same_as<T, bool>) {

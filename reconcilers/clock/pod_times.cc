@@ -14,6 +14,13 @@ void visit_if_set(Time& time, Writer writer, Visit& visit) {
   }
 }
 
+const Exited* last_exit_of(const Container& container) {
+  return container.last_exit ? &*container.last_exit : nullptr;
+}
+Exited* last_exit_of(Container& container) {
+  return container.last_exit ? &container.last_exit.edit() : nullptr;
+}
+
 template <class PodType, class Visit>
 void visit_pod_times(PodType& pod, Visit visit) {
   visit(pod.meta.created, Writer::Server);
@@ -27,8 +34,7 @@ void visit_pod_times(PodType& pod, Visit visit) {
     if (auto* running = std::get_if<Running>(&container.state)) {
       visit(running->started, Writer::Node);
     }
-    for (auto* exit : {std::get_if<Exited>(&container.state),
-                       container.last_exit ? &*container.last_exit : nullptr}) {
+    for (auto* exit : {std::get_if<Exited>(&container.state), last_exit_of(container)}) {
       if (exit != nullptr) {
         visit_if_set(exit->started, Writer::Node, visit);
         visit_if_set(exit->finished, Writer::Node, visit);

@@ -69,7 +69,7 @@ std::string images_in_use(const Revisions& revisions) {
         });
     for (const Container& container : first->containers) {
       if (container.role == ContainerRole::App &&
-          std::ranges::count(images, container.image) == 0) {
+          std::ranges::count(images, container.image.str()) == 0) {
         images.push_back(container.image);
       }
     }

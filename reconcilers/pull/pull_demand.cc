@@ -76,7 +76,8 @@ std::optional<PullDemand> pull_demand_of(const AnyObject& workload, const PullSo
 bool has_new_image(const std::vector<std::string>& images, const std::vector<Shared<Pod>>& old) {
   return std::ranges::any_of(images, [&](const std::string& image) {
     return std::ranges::any_of(old, [&](const Shared<Pod>& pod) {
-      return std::ranges::find(pod->containers, image, &Container::image) == pod->containers.end();
+      return std::ranges::none_of(pod->containers,
+                                  [&](const Container& one) { return one.image == image; });
     });
   });
 }

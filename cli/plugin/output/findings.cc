@@ -39,10 +39,12 @@ std::string fix_for_pull(const PodProgress& progress) {
 Finding explain_start(const PodProgress& progress) {
   const Pod& pod = *progress.pod;
   for (const Container& container : pod.containers) {
-    const auto* exited = std::get_if<Exited>(&container.state);
-    const std::optional<Exited> exit = exited != nullptr ? *exited : container.last_exit;
-    const bool done = container.role == ContainerRole::Init && exit && exit->code == 0;
-    if (!container.ready && exit && !done) {
+    const auto* exit = std::get_if<Exited>(&container.state);
+    if (exit == nullptr && container.last_exit) {
+      exit = &*container.last_exit;
+    }
+    const bool done = container.role == ContainerRole::Init && exit != nullptr && exit->code == 0;
+    if (!container.ready && exit != nullptr && !done) {
       return {"Crashing",
               fmt::format("Container {} keeps exiting, with code {}", container.name, exit->code),
               progress.cause,
