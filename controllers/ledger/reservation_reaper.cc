@@ -11,6 +11,8 @@ namespace stowage {
 namespace {
 
 constexpr Duration check_delay = 500ms;  // Time for the pod watch to catch up with the ledger's.
+// In a burst, thousands of binds wait for their turns. One that fails asks for a check itself.
+constexpr Duration check_delay_in_progress = 4s;
 constexpr Duration longest_unbound = 10s;
 constexpr Duration longest_provisioning = 10min;
 
@@ -66,12 +68,13 @@ void ReservationReaper::check(const Uid& pod) {
   if (!awaits_bind(pod)) {
     return worker_.forget(pod);
   }
-  enqueue(pod);
   const std::vector<LiveReservation>& live = reservations_.of(pod);
   const Shared<Pod> cached = context_.caches.pod(pod);
   if (cached && is_in_progress_(*cached)) {
-    return;
+    note_progress(*cached, live.back().seen);
+    return worker_.add_after(pod, check_delay_in_progress);
   }
+  enqueue(pod);
   if (!cached || std::ranges::any_of(live, [&](const LiveReservation& one) {
         return cached->meta.resource_version != one.reservation.version;
       })) {

@@ -7,6 +7,7 @@ namespace {
 
 // Enough to keep up 2,000 requests a second, whatever the distance.
 constexpr std::size_t requests_per_millisecond = 2;
+constexpr std::size_t growth_per_prompt_reply = 3;
 constexpr std::size_t samples_per_measurement = 8;
 constexpr std::size_t limit_while_measuring = 4;
 constexpr Duration measurement_lifetime = 5s;
@@ -16,29 +17,46 @@ constexpr Duration longest_round_trip = 1s;
 }  // namespace
 
 std::size_t ConcurrencyLimit::at(SteadyTime now) const {
-  const auto distance = static_cast<std::size_t>(round_trip_ / 1ms);
-  const std::size_t limit = std::min(base + requests_per_millisecond * distance, most);
-  return cut_ ? std::min(limit, cut_->limit + static_cast<std::size_t>((now - cut_->at) / 1s))
-              : limit;
+  return cut_ ? std::min(window_, cut_->limit + static_cast<std::size_t>((now - cut_->at) / 1s))
+              : window_;
 }
 
 std::size_t ConcurrencyLimit::to_send_at(SteadyTime now) const {
-  const bool measuring = now >= measure_from_ && now < measure_from_ + longest_round_trip;
+  const bool measuring = measurement_ && now < measurement_->begun + longest_round_trip;
   return measuring ? std::min(at(now), limit_while_measuring) : at(now);
 }
 
 void ConcurrencyLimit::note_reply(SteadyTime sent, SteadyTime now) {
   const Duration taken = now - sent;
   round_trip_ = std::min(round_trip_, taken);
-  if (sent < measure_from_ || taken > longest_round_trip) {
-    return;
+  if (measurement_) {
+    measure(*measurement_, sent, now);
+  } else if (now >= measure_from_ && taken <= longest_round_trip) {
+    measurement_ = Measurement{now};
+  } else if (taken <= std::min(2 * round_trip_, longest_round_trip)) {
+    window_ += growth_per_prompt_reply;
+  } else {
+    --window_;
   }
-  quickest_sample_ = std::min(quickest_sample_, taken);
-  if (++samples_ == samples_per_measurement) {
-    round_trip_ = quickest_sample_;
+  const auto distance = static_cast<std::size_t>(round_trip_ / 1ms);
+  window_ = std::clamp(window_, base, std::min(base + requests_per_millisecond * distance, most));
+}
+
+// Only a request that was sent under the low limit may show that the round trip has grown. Any
+// other may have waited behind our own, and a higher limit would then make the next one wait
+// longer.
+void ConcurrencyLimit::measure(Measurement& measurement, SteadyTime sent, SteadyTime now) {
+  const bool is_over = sent >= measurement.begun + longest_round_trip;
+  if (sent >= measurement.begun && !is_over) {
+    measurement.quickest = std::min(measurement.quickest, now - sent);
+    ++measurement.samples;
+  }
+  if (is_over || measurement.samples == samples_per_measurement) {
+    if (measurement.quickest <= longest_round_trip) {
+      round_trip_ = measurement.quickest;
+    }
     measure_from_ = now + measurement_lifetime;
-    samples_ = 0;
-    quickest_sample_ = Duration::max();
+    measurement_.reset();
   }
 }
 

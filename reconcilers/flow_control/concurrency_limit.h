@@ -9,8 +9,10 @@ namespace stowage {
 
 // Decides how many requests may be in flight to the API server.
 //
-// The limit grows with the round trip, so that a distant server is kept as busy as a near one. It
-// halves when the server sheds load, and then recovers by one a second.
+// The limit grows while replies take little longer than the round trip, so that a distant server is
+// kept as busy as a near one. Beyond that, more requests would only queue in the server, and each
+// takes a connection with its handshake. The limit halves when the server sheds load, and then
+// recovers by one a second.
 class ConcurrencyLimit {
  public:
   static constexpr std::size_t base = 16;  // For a server that is no distance away.
@@ -30,10 +32,19 @@ class ConcurrencyLimit {
     SteadyTime at;
   };
 
-  Duration round_trip_{};  // The quickest of the last measurement, or any quicker reply since.
+  struct Measurement {
+    SteadyTime begun;
+    std::size_t samples = 0;
+    Duration quickest = Duration::max();
+  };
+
+  void measure(Measurement& measurement, SteadyTime sent, SteadyTime now);
+
+  // The quickest of the last measurement, or any quicker reply since.
+  Duration round_trip_ = Duration::max();
+  std::size_t window_ = base;
+  std::optional<Measurement> measurement_;
   SteadyTime measure_from_;
-  std::size_t samples_ = 0;
-  Duration quickest_sample_ = Duration::max();
   std::optional<Cut> cut_;
 };
 

@@ -136,6 +136,12 @@ class InFlightLimit : public testing::Test {
       limit_.note_reply(sent, now_);
     }
   }
+  // Enough to measure the round trip, and for the limit to follow it.
+  void settle(Duration round_trip) {
+    for (int i = 0; i < 6; ++i) {
+      exchange(round_trip);
+    }
+  }
   [[nodiscard]] std::size_t limit() const { return limit_.at(now_); }
 
   ConcurrencyLimit limit_;
@@ -144,13 +150,12 @@ class InFlightLimit : public testing::Test {
 
 TEST_F(InFlightLimit, FollowsTheRoundTripUpAndDown) {
   EXPECT_EQ(limit(), 16U);
-  exchange(20ms);
+  settle(20ms);
   EXPECT_EQ(limit(), 56U);
   exchange(2ms);
   EXPECT_EQ(limit(), 20U);
   now_ += 5s;
-  exchange(300ms);
-  exchange(300ms);
+  settle(300ms);
   EXPECT_EQ(limit(), ConcurrencyLimit::most);
 }
 
@@ -160,7 +165,15 @@ TEST_F(InFlightLimit, ASaturatedServersQueueIsNotTakenForDistance) {
     exchange(Duration(limit_.to_send_at(now_)));  // It serves one request a millisecond.
     highest = std::max(highest, i < 1000 ? 0 : limit());
   }
-  EXPECT_EQ(highest, 24U);
+  EXPECT_EQ(highest, 16U);
+}
+
+TEST_F(InFlightLimit, HandshakesOfTheFirstRequestsAreNotTakenForDistance) {
+  exchange(80ms);
+  for (int i = 0; i < 100; ++i) {
+    EXPECT_EQ(limit(), 16U);
+    exchange(3 * Duration(limit_.to_send_at(now_)));
+  }
 }
 
 TEST_F(InFlightLimit, ASlowWebhookIsNotTakenForDistance) {
@@ -169,7 +182,7 @@ TEST_F(InFlightLimit, ASlowWebhookIsNotTakenForDistance) {
 }
 
 TEST_F(InFlightLimit, HalvesOnceForEachRoundOfThrottlingAndRecoversSlowly) {
-  exchange(20ms);
+  settle(20ms);
   for (const std::size_t expected : {28U, 14U, 7U, 3U, 1U, 1U}) {
     const SteadyTime sent = now_ += 1ms;
     now_ += 20ms;
