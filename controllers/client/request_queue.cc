@@ -1,7 +1,10 @@
 #include "controllers/client/request_queue.h"
 
 #include <algorithm>
+#include <exception>
 #include <utility>
+
+#include "adapters/interfaces/log.h"
 
 namespace stowage {
 namespace {
@@ -47,10 +50,23 @@ void RequestQueue::dispatch() {
     if (!id) {
       return dispatch_again_soon();
     }
-    Request& request = requests_.at(*id);
-    request.sent = loop_.steady_now();
-    request.send([this, id = *id](Outcome<AnyObject> outcome) {
-      on_reply(id, std::move(outcome));
+    start(*id);
+  }
+}
+
+void RequestQueue::start(Id id) {
+  const auto reply = [this, id](Outcome<AnyObject> outcome) {
+    on_reply(id, std::move(outcome));
+    dispatch();
+  };
+  Request& request = requests_.at(id);
+  request.sent = loop_.steady_now();
+  try {
+    request.send(reply);
+  } catch (const std::exception& error) {
+    loop_.post([this, id, cause = std::string(error.what())] {
+      waiting_.finish(requests_.at(id).flow);
+      complete(id, ApiError{.type = ApiError::Type::ServerFault, .message = cause});
       dispatch();
     });
   }
@@ -119,7 +135,15 @@ void RequestQueue::on_lost(Id id, ApiError error) {
 }
 
 void RequestQueue::complete(Id id, Outcome<AnyObject> outcome) {
-  requests_.extract(id).mapped().reply(std::move(outcome));
+  const auto entry = requests_.extract(id);
+  const Request& request = entry.mapped();
+  try {
+    request.reply(std::move(outcome));
+  } catch (const std::exception& error) {
+    // The caller's KeyedWorker sees that its turn was dropped, and backs off from that one key.
+    log::error("a reply could not be handled",
+               {{"namespace", request.flow.ns}, {"cause", error.what()}});
+  }
 }
 
 void RequestQueue::pause_all(const Request& throttled, Duration wait) {

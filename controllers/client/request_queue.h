@@ -52,6 +52,7 @@ class RequestQueue {
   };
 
   void dispatch();
+  void start(Id id);
   void dispatch_again_soon();
   void on_reply(Id id, Outcome<AnyObject> outcome);
   void on_throttled(Id id, ApiError error);

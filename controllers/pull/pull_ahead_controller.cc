@@ -187,7 +187,7 @@ void PullAheadController::sync(const std::string& key) {
     return;
   }
   worker_.forget_timer(key);
-  const std::string ns = key.substr(0, key.find('/'));
+  const std::string ns = parse_key(key).ns;
   AnyObject workload = context_.caches.of(state.kind).find({ns, state.name});
   if (workload && pull_key(ns, workload.meta().uid) != key) {
     workload = {};

@@ -32,8 +32,9 @@ void PullAheadController::carry_out(const Worker::ItemPtr& item, PullPlan plan) 
     return;
   }
   state.creating = std::ssize(plan.creates);
-  delete_pods(worker_.begin(item->key), plan.deletes,
-              [this, item, creates = std::move(plan.creates)] { create_pods(item, creates); });
+  const Worker::ItemPtr busy = worker_.begin(item->key);
+  delete_pods(busy, plan.deletes,
+              [this, busy, creates = std::move(plan.creates)] { create_pods(busy, creates); });
 }
 
 void PullAheadController::delete_pods(const Worker::ItemPtr& item,
@@ -146,6 +147,7 @@ void PullAheadController::give_up_creating(Worker::Item& item, const CreatePod& 
 }
 
 void PullAheadController::finish(Worker::Item& item) {
+  item.retry = {};
   item.state.creating = 0;
   item.dirty = true;
   worker_.finish(item);

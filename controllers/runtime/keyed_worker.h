@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <string>
@@ -23,13 +24,16 @@ class KeyedWorker {
     Retry retry;
     bool busy = false;
     bool dirty = false;  // The key was added while it was busy.
+    std::uint64_t turns = 0;
   };
   using ItemPtr = std::shared_ptr<Item>;
 
   // It starts inactive.
   KeyedWorker(Environment& environment, WorkQueue::Handler handler,
               WorkQueue::OnException on_exception = {})
-      : loop_(environment.loop),
+      : environment_(environment),
+        on_exception_(on_exception),
+        loop_(environment.loop),
         handler_(std::move(handler)),
         queue_(
             environment, [this](const std::string& key) { handle(key); }, std::move(on_exception)) {
@@ -72,11 +76,18 @@ class KeyedWorker {
     const ItemPtr known = find(key);
     return known && known->busy;
   }
-  // Call this before the first request, and `finish` after the last reply.
+  // Call this before the first request, and `finish` after the last reply. The callbacks must
+  // keep the result until then: if it is dropped before, one of them has thrown, and the key backs
+  // off and is handled again.
   [[nodiscard]] ItemPtr begin(const std::string& key) {
     ItemPtr known = item(key);
     known->busy = true;
-    return known;
+    const auto on_dropped = [self = std::weak_ptr(self_), known, turn = ++known->turns](Item*) {
+      if (const auto alive = self.lock(); alive && known->busy && known->turns == turn) {
+        (*alive)->fail_soon(known, turn);
+      }
+    };
+    return {known.get(), on_dropped};
   }
   void finish(Item& known) {
     known.busy = false;
@@ -109,10 +120,36 @@ class KeyedWorker {
     }
   }
 
+  // Not at once, since it is called from a destructor.
+  void fail_soon(const ItemPtr& known, std::uint64_t turn) {
+    loop_.post([this, self = std::weak_ptr(self_), known, turn] {
+      if (self.expired() || !known->busy || known->turns != turn) {
+        return;
+      }
+      known->busy = false;
+      known->dirty = false;
+      if (active()) {
+        // Its handler has returned, so the queue has forgotten any earlier failure.
+        known->retry.note_failure(environment_, Operation::Reconcile, known->key,
+                                  {.type = ApiError::Type::ServerFault, .message = lost_reply});
+        queue_.add(known->key);
+        if (on_exception_) {
+          on_exception_(known->key, lost_reply);
+        }
+      }
+    });
+  }
+
+  static constexpr const char* lost_reply = "a reply could not be handled; the log has the cause";
+
+  Environment& environment_;
+  WorkQueue::OnException on_exception_;
   EventLoop& loop_;
   WorkQueue::Handler handler_;
   WorkQueue queue_;
   std::map<std::string, ItemPtr> items_;
+  std::shared_ptr<KeyedWorker*> self_ =
+      std::make_shared<KeyedWorker*>(this);  // Callbacks may outlive it.
 };
 
 }  // namespace stowage

@@ -31,7 +31,7 @@ void StockController::carry_out(Run run) {
                   [](const StockWrite& wanted) { return is_annotation(wanted.write); });
     worker_.add_at(item.key, annotations.next_try());
   }
-  std::ignore = worker_.begin(item.key);
+  run.item = worker_.begin(item.key);
   if (limit_writes(run.result.writes, &StockWrite::write)) {
     item.dirty = true;
   }

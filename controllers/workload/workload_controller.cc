@@ -57,6 +57,7 @@ WorkloadController<Workload>::WorkloadController(
       pod_changes_(context.environment,
                    std::bind_front(&WorkloadController::apply_pod_changes, this),
                    std::bind_front(&WorkloadController::on_exception, this)),
+      creates_(context.loop(), std::bind_front(&WorkloadController::enqueue, this)),
       clock_steps_(context, [this] { enqueue_all(); }) {
   subscribe();
   if constexpr (Workload::kind == Kind::Deployment) {
@@ -94,6 +95,7 @@ void WorkloadController<Workload>::subscribe() {
     } else {
       worker_.forget(before->meta.key().text());
       worker_.forget_timer(before->meta.key().text());
+      creates_.forget(before->meta.key());
     }
   });
   for (const Kind kind : {Kind::Pod, Kind::ControllerRevision}) {
@@ -414,8 +416,12 @@ void WorkloadController<Workload>::apply(const typename Worker::ItemPtr& item,
       return;
     }
   }
-  const bool has_more = limit_writes(result.writes);
-  const auto on_done = [this, busy = worker_.begin(item->key), has_more](bool requeue) {
+  const bool was_limited = limit_writes(result.writes);
+  const CreateBudget::Grant grant = creates_.limit(workload->meta.key(), result.writes);
+  // A workload that is left with nothing to write is called when it is its turn.
+  const bool has_more = !result.writes.empty() && (was_limited || grant.creates < grant.wanted);
+  const auto on_done = [this, busy = worker_.begin(item->key), grant, has_more](bool requeue) {
+    busy->retry = {};
     busy->dirty = busy->dirty || requeue || has_more;
     worker_.finish(*busy);
   };

@@ -9,6 +9,7 @@
 #include "controllers/context.h"
 #include "controllers/runtime/keyed_worker.h"
 #include "controllers/workload/clock_step_watch.h"
+#include "controllers/workload/create_budget.h"
 #include "controllers/workload/result_writer.h"
 #include "controllers/workload/sampled_pods.h"
 #include "controllers/workload/stock_pod_counts.h"
@@ -72,6 +73,7 @@ class WorkloadController {
   std::function<void(const NodeFailureReport&)> on_node_failure_;
   Worker worker_;
   WorkQueue pod_changes_;  // The sampled workloads whose pods have changed.
+  CreateBudget creates_;
   ClockStepWatch clock_steps_;
   std::optional<StockPodCounts> stock_pods_;  // Only for Deployments.
 };

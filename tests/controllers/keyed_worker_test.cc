@@ -4,6 +4,7 @@
 
 #include <gmock/gmock.h>
 
+#include "controllers/client/request_queue.h"
 #include "tests/controllers/mocks.h"
 
 namespace stowage {
@@ -67,6 +68,36 @@ TEST_F(KeyedWorkerTest, AKeyWhoseHandlerThrowsBacksOffAndHoldsUpNoOther) {
   loop.run_for(10min);
   EXPECT_THAT(handled, ElementsAre("bad", "good", "bad", "bad"));
   EXPECT_THAT(causes, ElementsAre("bad: a bug", "bad: a bug"));
+}
+
+TEST_F(KeyedWorkerTest, AKeyWhoseReplyThrowsBacksOffAndHoldsUpNoOther) {
+  RequestQueue requests(loop, api, [] { return true; });
+  std::vector<std::string> warned;
+  KeyedWorker<> sending(
+      environment,
+      [&](const std::string& key) {
+        handled.push_back(key);
+        requests.submit(
+            {"shop", key}, [&](Reply<AnyObject> reply) { answer(std::move(reply), AnyObject()); },
+            [&, busy = sending.begin(key)](const Outcome<AnyObject>&) {
+              if (busy->key == "bad" && warned.size() < 2) {
+                throw std::out_of_range("a bug");
+              }
+              sending.finish(*busy);
+            });
+      },
+      [&](const std::string& key, const std::string& /*cause*/) { warned.push_back(key); });
+  EXPECT_CALL(telemetry, nacked(Operation::Reconcile)).Times(2);
+  sending.set_active(true);
+  sending.add("bad");
+  sending.add("good");
+  loop.run_for(300ms);
+  EXPECT_THAT(handled, ElementsAre("bad", "good"));
+
+  loop.run_for(10min);
+  EXPECT_THAT(handled, ElementsAre("bad", "good", "bad", "bad"));
+  EXPECT_THAT(warned, ElementsAre("bad", "bad"));
+  EXPECT_EQ(requests.in_flight(), 0U);
 }
 
 TEST_F(KeyedWorkerTest, RememberedKeysAreHandledWhenItTurnsActive) {

@@ -112,30 +112,40 @@ TEST_F(Requests, ANamespaceThatIsThrottledOnlyInPartHoldsUpNoOther) {
 }
 
 TEST_F(Requests, OneThatMetALoweredLimitGoesWhenThatRisesThoughNoReplyComes) {
-  world_.loop.run_for(2s);
   for (int ns = 0; ns < 40; ++ns) {
     submit(RequestPriority::Pods, '-', "hanging-" + std::to_string(ns));
   }
-  for (int i = 0; i < 8; ++i) {  // They complete a measurement of the round trip.
-    submit(RequestPriority::Pods, 'q');
-    std::swap(open_.front(), open_.back());
-    answer_oldest();
-  }
-  world_.loop.run_for(5s);
+  answer_oldest();  // It starts a measurement of the round trip.
   sent_.clear();
   submit(RequestPriority::Pods, 'q');
+  EXPECT_EQ(sent_, "");
   world_.loop.run_for(1500ms);
   EXPECT_EQ(sent_, "q");
 }
 
+TEST_F(Requests, OneThatThrowsAsItIsSentFailsAlone) {
+  queue_.submit(
+      {"default", "web"}, [](const Reply<AnyObject>&) { throw std::out_of_range("a bug"); },
+      [this](const Outcome<AnyObject>& outcome) {
+        errors_.push_back(std::get<ApiError>(outcome).type);
+      });
+  submit(RequestPriority::Pods, 'a');
+  world_.loop.run_for(0ms);
+  EXPECT_THAT(errors_, ElementsAre(ApiError::Type::ServerFault));
+  EXPECT_EQ(sent_, "a");
+  EXPECT_EQ(queue_.in_flight(), 1U);
+}
+
 TEST_F(Requests, MoreAreInFlightAtADistanceAndFewerAfterThrottling) {
-  for (int i = 0; i < 200; ++i) {
+  for (int i = 0; i < 400; ++i) {
     submit(RequestPriority::Pods, 'a');
   }
   EXPECT_EQ(queue_.in_flight(), 16U);
-  world_.loop.run_for(20ms);
-  for (int i = 0; i < 16; ++i) {
-    answer_oldest();
+  for (int round = 0; round < 6; ++round) {
+    world_.loop.run_for(20ms);
+    for (std::size_t left = open_.size(); left > 0; --left) {
+      answer_oldest();
+    }
   }
   EXPECT_EQ(queue_.in_flight(), 56U);
   while (!open_.empty()) {
