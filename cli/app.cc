@@ -72,6 +72,16 @@ std::string validate_namespace_name(const std::string& name) {
   return valid ? "" : in_quotes(name) + " is not the name of a namespace";
 }
 
+std::string validate_scheduler_name(const std::string& name) {
+  if (name == "default-scheduler") {
+    return "default-scheduler must stay kube-scheduler's, for the pods that Stowage can't place";
+  }
+  const bool valid =
+      !name.empty() && name.size() <= 253 &&
+      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.") == std::string::npos;
+  return valid ? "" : in_quotes(name) + " is not a schedulerName";
+}
+
 void add_common_flags(CLI::App& app, RunOptions& options, LogOptions& logging) {
   const bool as_kubectl = options.access.precedence == Precedence::Kubectl;
   app.option_defaults()->group("Cluster")->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
@@ -113,6 +123,12 @@ void add_instance_flags(CLI::App& app, RunOptions& options) {
                "Serve /metrics beside the health checks; on unless =false");
   app.add_flag("--bind-volumes", options.settings.bind_volumes,
                "Match waiting claims to volumes that exist; on unless =false");
+  app.add_option("--scheduler-name", options.settings.scheduler_names,
+                 "Place the pods of this schedulerName too; repeatable")
+      ->type_name("NAME")
+      ->delimiter(',')
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->check(validate_scheduler_name);
   add_duration_flag(app, "--startup-timeout", options.startup_timeout, 0ms,
                     "Exit if the cluster still can't be read after this; 0: never");
   app.add_flag("--leader-elect", options.leader_elect,
@@ -167,6 +183,22 @@ void add_policy_flags(CLI::App& app, Settings& settings) {
                "Pull a rollout's images before its old pods stop; on unless =false");
   add_count_flag(app, "--max-pulls-ahead", settings.max_pulls_ahead, 5000,
                  "Pull pods that may be pulling at one time in the cluster");
+
+  app.option_defaults()->group("Repacking");
+  const auto assign_repack = [&settings](const std::string& text) {
+    const std::optional<RepackMode> mode = parse_repack_mode(text);
+    if (!mode) {
+      throw CLI::ValidationError("--repack",
+                                 in_quotes(text) + " is not off, unblock or consolidate");
+    }
+    settings.repack = *mode;
+  };
+  app.add_option_function<std::string>("--repack", assign_repack,
+                                       "off; unblock waiting pods; or consolidate nodes as well")
+      ->type_name("MODE")
+      ->default_str(std::string(name_of(settings.repack)));
+  add_duration_flag(app, "--repack-delay", settings.repack_delay, 0ms,
+                    "Time that a pod must wait, or a node be unchanged, first");
 
   app.option_defaults()->group("Faulty nodes");
   add_count_flag(app, "--fault-threshold", settings.faults.threshold, 50,

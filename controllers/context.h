@@ -11,6 +11,7 @@
 namespace stowage {
 
 class PullAheadController;
+class RepackController;
 class StockWatches;
 
 // What the controllers of one instance share.
@@ -23,13 +24,15 @@ struct Context {
   const SidecarWatch* sidecars = nullptr;  // None in an instance that manages one namespace.
   const StockWatches* stock = nullptr;
   PullAheadController* pulls = nullptr;
+  const RepackController* repack = nullptr;
 
   [[nodiscard]] EventLoop& loop() const { return environment.loop; }
   [[nodiscard]] const Settings& settings() const { return environment.settings; }
 
   [[nodiscard]] Lister lister() const {
     return {[this](Kind kind, const ObjectKey& key) { return caches.of(kind).find(key); },
-            std::bind_front(&Caches::pods_of, &caches), settings().placement_strategy};
+            std::bind_front(&Caches::pods_of, &caches), settings().placement_strategy,
+            [this](const GroupId& group) { return caches.declared_members(group); }};
   }
 
   // Whether this instance is the one to act in the namespace. When that changes, every controller

@@ -6,8 +6,11 @@
 #include "adapters/interfaces/log.h"
 #include "controllers/cache/cluster_cache_sync.h"
 #include "controllers/cache/event_filter.h"
+#include "controllers/cache/pod_group_watches.h"
 #include "controllers/cache/watch_error_log.h"
+#include "controllers/client/scheduler_names.h"
 #include "controllers/pull/pull_ahead_controller.h"
+#include "controllers/repack/repack_controller.h"
 #include "controllers/runtime/leader_elector.h"
 #include "controllers/scheduling/scheduler_controller.h"
 #include "controllers/stock/stock_controller.h"
@@ -24,18 +27,21 @@ namespace stowage {
 // Owns the caches and the controllers, and wires them together.
 class Operator::Parts {
  public:
-  Parts(Environment environment, ApiServer& api, ApiServer& lease_api, std::string server)
+  Parts(Environment environment, ApiServer& server_api, ApiServer& lease_api, std::string server)
       : environment_(std::move(environment)),
+        names_(server_api, environment_.settings.scheduler_names),
+        api_(environment_.settings.scheduler_names.empty() ? server_api : names_),
         watch_errors_(std::move(server)),
-        requests_(environment_.loop, api, [this] { return may_act(); }),
-        client_(environment_.loop, api, requests_, caches_),
-        events_(environment_, api, requests_),
-        sidecars_(watch_for_sidecars(api)),
+        requests_(environment_.loop, api_, [this] { return may_act(); }),
+        client_(environment_.loop, api_, requests_, caches_),
+        events_(environment_, api_, requests_),
+        sidecars_(watch_for_sidecars(api_)),
         stock_watches_(
-            environment_, api, caches_,
+            environment_, api_, caches_,
             {[this] { on_stock_watches_changed(); }, std::bind_front(&Client::refresh, &client_)}),
-        context_{environment_, caches_,         client_,         events_,
-                 cluster_,     sidecars_.get(), &stock_watches_, &pulls_},
+        group_watches_(environment_, api_, caches_, [this] { update_activity(); }),
+        context_{environment_,    caches_,         client_, events_, cluster_,
+                 sidecars_.get(), &stock_watches_, &pulls_, &repack_},
         cluster_sync_(context_),
         scheduler_(context_),
         deployments_(context_,
@@ -43,13 +49,16 @@ class Operator::Parts {
         jobs_(context_, std::bind_front(&SchedulerController::report_node_failure, &scheduler_)),
         stock_(context_, {std::bind_front(&SchedulerController::report_node_failure, &scheduler_),
                           std::bind_front(&SchedulerController::requeue_pods_of, &scheduler_)}),
-        pulls_(context_, api,
-               std::bind_front(&WorkloadController<Deployment>::enqueue, &deployments_)),
+        pulls_(context_, std::bind_front(&WorkloadController<Deployment>::enqueue, &deployments_)),
+        repack_(context_,
+                {[this] { return scheduler_.blocked(); },
+                 std::bind_front(&SchedulerController::schedule_soon, &scheduler_),
+                 std::bind_front(&WorkloadController<Deployment>::enqueue, &deployments_)}),
         orphan_finalizers_(context_),
         stages_(context_) {
     for (const ListOptions& source : Caches::sources(environment_.settings.scope)) {
       reflectors_.emplace_back(
-          environment_, api, source, caches_.of(source.kind),
+          environment_, api_, source, caches_.of(source.kind),
           Reflector::Observer{
               std::bind_front(&Parts::on_listed, this, source.kind),
               std::bind_front(&WatchErrorLog::note_needed, &watch_errors_, source.kind)});
@@ -68,7 +77,7 @@ class Operator::Parts {
     if (WebhookServer* webhook = environment_.webhook) {
       admission_.emplace(context_, *webhook, [this] { return find_leader(); });
       ca_bundle_.emplace(
-          environment_, api, *webhook,
+          environment_, api_, *webhook,
           std::bind_front(&WatchErrorLog::note, &watch_errors_, Kind::WebhookConfiguration));
     }
   }
@@ -135,6 +144,7 @@ class Operator::Parts {
     input.load = {requests_.in_flight(), requests_.limit(), environment_.loop.longest_turn(),
                   caches_.sizes()};
     scheduler_.add_to(input);
+    input.freeable_nodes = repack_.freeable_nodes();
     if (admission_) {
       input.webhook = {ca_bundle_->trusted(), admission_->bypassed_pods()};
     }
@@ -222,7 +232,7 @@ class Operator::Parts {
   [[nodiscard]] bool loaded() const {
     return std::all_of(reflectors_.begin(), reflectors_.end(), std::mem_fn(&Reflector::loaded)) &&
            (!sidecars_ || sidecars_->loaded()) && (!election_ || election_->loaded()) &&
-           !stock_watches_.loading();
+           !stock_watches_.loading() && !group_watches_.loading();
   }
 
   void update_activity() {
@@ -274,10 +284,13 @@ class Operator::Parts {
     deployments_.set_active(active_);
     jobs_.set_active(active_);
     stock_.set_active(active_);
+    repack_.set_active(active_);
     orphan_finalizers_.set_active(active_);
   }
 
   Environment environment_;
+  SchedulerNames names_;
+  ApiServer& api_;
   WatchErrorLog watch_errors_;
   Caches caches_;
   EventFilter event_filter_{caches_, [this] { reflector_of(Kind::PodEvent).request_relist(); }};
@@ -287,6 +300,7 @@ class Operator::Parts {
   EventRecorder events_;
   std::unique_ptr<SidecarWatch> sidecars_;
   StockWatches stock_watches_;
+  PodGroupWatches group_watches_;
   Context context_;
   ClusterCacheSync cluster_sync_;
   SchedulerController scheduler_;
@@ -294,6 +308,7 @@ class Operator::Parts {
   WorkloadController<Job> jobs_;
   StockController stock_;
   PullAheadController pulls_;
+  RepackController repack_;
   OrphanFinalizerController orphan_finalizers_;
   StageMetrics stages_;
   std::list<Reflector> reflectors_;

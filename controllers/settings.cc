@@ -14,6 +14,7 @@ std::string flag_text(const std::vector<std::string>& values) { return joined(va
 std::string flag_text(std::size_t value) { return std::to_string(value); }
 std::string flag_text(bool value) { return value ? "true" : "false"; }
 std::string flag_text(Strategy value) { return std::string(name_of(value)); }
+std::string flag_text(RepackMode value) { return std::string(name_of(value)); }
 std::string flag_text(Duration value) { return format_duration(value); }
 
 bool read_flag(std::string_view text, std::string& value) {
@@ -49,6 +50,11 @@ bool read_flag(std::string_view text, Strategy& value) {
   return true;
 }
 
+bool read_flag(std::string_view text, RepackMode& value) {
+  value = parse_repack_mode(text).value_or(RepackMode::Off);
+  return true;
+}
+
 // The flags that bear on where pods go and how they are judged.
 void for_each_published(auto& settings, const auto& visit) {
   visit("stowage.dev/namespace", settings.scope.only);
@@ -61,6 +67,9 @@ void for_each_published(auto& settings, const auto& visit) {
   visit("stowage.dev/fault-window", settings.faults.window);
   visit("stowage.dev/placement-strategy", settings.placement_strategy);
   visit("stowage.dev/bind-volumes", settings.bind_volumes);
+  visit("stowage.dev/scheduler-name", settings.scheduler_names);
+  visit("stowage.dev/repack", settings.repack);
+  visit("stowage.dev/repack-delay", settings.repack_delay);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/lease.h"
+#include "model/repack.h"
 #include "model/workload.h"
 #include "reconcilers/ledger/node_faults.h"
 #include "reconcilers/pods/pod_sample.h"
@@ -42,6 +43,9 @@ struct Settings {
   SamplePolicy sampling;  // No flag sets it.
   bool pull_ahead = true;
   std::int32_t max_pulls_ahead = 100;
+  RepackMode repack = RepackMode::Off;
+  Duration repack_delay = 5min;
+  std::vector<std::string> scheduler_names;  // Beside `stowage`.
   std::string webhook_name = "stowage";      // Of the MutatingWebhookConfiguration.
   std::optional<ElectionSettings> election;  // Empty without leader election.
 };

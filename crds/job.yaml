@@ -109,6 +109,12 @@ spec:
                 && (!has(self.template.spec.resourceClaims) || size(self.template.spec.resourceClaims)
                 == 0))', message: 'a gang''s pods must be Stowage''s to place, with no other schedulerName,
                 nodeName, schedulingGroup, workloadRef or resourceClaims'}
+            - {rule: '!has(self.placement) || self.placement.?gang.orValue(false) || !(has(self.placement.topology)
+                || has(self.placement.gangRestart))', fieldPath: .placement, message: topology and gangRestart
+                require gang to be true}
+            - {rule: 'self.?placement.?gangRestart.orValue('''') != ''Whole'' || self.template.spec.restartPolicy
+                == ''Never''', fieldPath: .placement.gangRestart, message: 'Whole requires restartPolicy
+                Never, since a container that restarts in place fails no pod'}
             - {rule: 'self.?completions.orValue(has(self.parallelism) ? -1 : 1) == oldSelf.?completions.orValue(has(oldSelf.parallelism)
                 ? -1 : 1) || (self.?completionMode.orValue('''') == ''Indexed'' && self.?completions.orValue(1)
                 == self.?parallelism.orValue(1))', fieldPath: .completions, message: 'can change only
@@ -3412,6 +3418,19 @@ spec:
                       set.'
                   gang: {type: boolean, description: 'Makes the pods that run at the same time a gang:
                       either all of them get a node, or none does.'}
+                  gangRestart:
+                    type: string
+                    enum: [Member, Whole]
+                    description: What starts again when a member of the gang fails. The default is `Member`.
+                      `Whole` replaces all the members, and counts one failure.
+                  topology:
+                    type: object
+                    description: Keeps the gang in one topology domain, such as a rack.
+                    properties:
+                      required: {type: string, minLength: 1, maxLength: 317, description: A node label.
+                          All the members get nodes with one value of it.}
+                      preferred: {type: string, minLength: 1, maxLength: 317, description: 'A node label.
+                          The members get nodes with one value of it if they can, and else with few.'}
           status:
             type: object
             default: {observedGeneration: -1}

@@ -123,7 +123,7 @@ rules:
     resources: [pods]
     verbs: [create, patch, delete]
   - apiGroups: [""]
-    resources: [pods/binding]
+    resources: [pods/binding, pods/eviction]
     verbs: [create]
   - apiGroups: [""]
     resources: [persistentvolumeclaims, pods/status]
@@ -150,6 +150,10 @@ rules:
   - apiGroups: [stowage.dev]
     resources: [deployments/finalizers, jobs/finalizers]
     verbs: [update]
+  # They are read only once a pod names one, so their CRDs need not be installed.
+  - apiGroups: [scheduling.x-k8s.io, scheduling.volcano.sh]
+    resources: [podgroups]
+    verbs: [get, list, watch]
   # For the health of stock workloads, in namespaces that are labelled for it.
   - apiGroups: [apps]
     resources: [daemonsets, deployments, replicasets, statefulsets]
@@ -240,6 +244,12 @@ rules:
   - apiGroups: [stowage.dev]
     resources: [deployments, jobs]
     verbs: [get, list, watch]
+  - apiGroups: [apps]
+    resources: [deployments, replicasets]
+    verbs: [list]
+  - apiGroups: [scheduling.x-k8s.io, scheduling.volcano.sh]
+    resources: [podgroups]
+    verbs: [list]
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [list]
@@ -418,6 +428,8 @@ spec:
             - --placement-strategy=Pack
             - --pull-ahead=true
             - --max-pulls-ahead=100
+            - --repack=off
+            - --repack-delay=5m
             - --log-level=info
             - --log-format=json
             - --delivery-limit=3

@@ -18,6 +18,7 @@ struct PodDisruptionBudget {
   std::vector<std::string> disrupted_pods;  // Already taken off `disruptions_allowed`.
   // Whether a running pod that is not ready may be evicted without spending a disruption.
   bool unready_pods_are_free = false;
+  bool satisfied = true;  // It has as many healthy pods as it asks for.
 };
 
 }  // namespace stowage

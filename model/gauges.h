@@ -30,6 +30,12 @@ struct Gauges {
     Resources demand;
     std::map<std::pair<std::string_view, std::string_view>, std::size_t> pods;  // By cause, remedy.
   };
+  struct BlockedGroup {
+    Resources demand;
+    std::string closest_domain;
+    std::size_t needed = 0;
+    std::size_t fitting = 0;
+  };
   // Where one of Stowage's own workloads stands.
   struct WorkloadStatus {
     std::string ns;
@@ -55,6 +61,8 @@ struct Gauges {
   std::vector<WorkloadStatus> deployments;
   std::vector<WorkloadStatus> jobs;
   std::map<Workload, Blocked> blocked;
+  std::map<Workload, BlockedGroup> blocked_groups;
+  std::optional<std::size_t> freeable_nodes;  // Empty until repacking has searched.
   std::map<std::string, NodeUse> nodes;
   std::map<std::string, NodeFaults> faults;
   std::map<std::string_view, std::size_t> queue_depths;

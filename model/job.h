@@ -10,6 +10,7 @@
 #include "model/condition.h"
 #include "model/health.h"
 #include "model/index_set.h"
+#include "model/pod_group.h"
 #include "model/workload.h"
 
 namespace stowage {
@@ -48,11 +49,16 @@ struct SuccessRule {
 
 enum class Replacement { TerminatingOrFailed, Failed };
 
+// What starts again when a member of a gang fails.
+enum class GangRestart { Member, Whole };
+
 // With stock defaults applied.
 struct JobSpec {
   PodTemplate pod_template;
   std::optional<Strategy> placement;  // Empty: the operator's default.
   bool gang = false;
+  GangRestart gang_restart = GangRestart::Member;
+  Topology topology;
   HealthSpec health;
 
   std::int64_t parallelism = 1;

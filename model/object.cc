@@ -35,6 +35,9 @@ const KindNames& names_of(Kind kind) {
       {"resource.k8s.io/v1", "DeviceClass", "deviceclasses", false, true},
       {"storage.k8s.io/v1", "CSIStorageCapacity", "csistoragecapacities", true},
       {"v1", "LimitRange", "limitranges", true},
+      {"scheduling.x-k8s.io/v1alpha1", "PodGroup", "podgroups", true, true},
+      {"scheduling.volcano.sh/v1beta1", "PodGroup", "podgroups", true, true},
+      {"apps/v1", "ReplicaSet", "replicasets", true},
   });
   return names.at(static_cast<std::size_t>(kind));
 }
@@ -56,7 +59,10 @@ bool is_kept_annotation(std::string_view name) {
   static constexpr auto prefixes = std::to_array<std::string_view>(
       {"stowage.dev/", "batch.kubernetes.io/", "controller.kubernetes.io/", "pv.kubernetes.io/",
        "volume.kubernetes.io/", "volume.beta.kubernetes.io/", "kubernetes.io/change-cause",
-       "kubernetes.io/config.mirror"});
+       "kubernetes.io/config.mirror", "kueue.x-k8s.io/pod-group-", "kueue.x-k8s.io/podset-",
+       "scheduling.k8s.io/group-name", "volcano.sh/task-spec", "karpenter.sh/do-not-disrupt",
+       "cluster-autoscaler.kubernetes.io/safe-to-evict",
+       "descheduler.alpha.kubernetes.io/prefer-no-eviction"});
   return std::any_of(prefixes.begin(), prefixes.end(),
                      [&](std::string_view prefix) { return name.starts_with(prefix); });
 }

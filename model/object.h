@@ -65,6 +65,9 @@ enum class Kind {
   DeviceClass,
   CsiStorageCapacity,
   LimitRange,
+  CoschedulingPodGroup,
+  VolcanoPodGroup,
+  ReplicaSetTemplate,  // A ReplicaSet, read for its template.
 };
 
 struct KindNames {

@@ -114,6 +114,7 @@ struct Pod {
   bool may_preempt = true;
   bool gated = false;
   bool has_resource_claims = false;
+  bool has_local_data = false;      // In a host path, an ephemeral volume or an emptyDir on disk.
   bool runs_to_completion = false;  // Its restartPolicy is not Always.
   Duration deletion_grace{};        // How long it was given to end, if it is terminating.
 

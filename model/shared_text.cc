@@ -1,5 +1,7 @@
 #include "model/shared_text.h"
 
+#include <fmt/format.h>
+
 #include <functional>
 #include <vector>
 
@@ -39,3 +41,7 @@ SharedText::~SharedText() {
 }
 
 }  // namespace stowage
+
+// fmt/core.h only declares this, and the header that defines it is slow to compile.
+template fmt::appender fmt::formatter<fmt::string_view>::format(const fmt::string_view&,
+                                                                fmt::format_context&) const;

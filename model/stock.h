@@ -47,6 +47,9 @@ struct StockDeployment {
   std::optional<Duration> progress_deadline;
   std::optional<Condition> progressing;
   Shared<StockRollout> rollout;
+  std::int32_t replicas = 1;
+  std::int32_t max_unavailable = 0;  // In pods.
+  bool recreate = false;
 };
 
 struct ReplicaSet {
@@ -57,6 +60,14 @@ struct ReplicaSet {
   std::int32_t replicas = 0;
   Duration min_ready{};
   std::string template_scheduler;
+};
+
+// It is read when it is needed, and is never cached.
+struct ReplicaSetTemplate {
+  static constexpr Kind kind = Kind::ReplicaSetTemplate;
+
+  ObjectMeta meta;
+  PodTemplate pod_template;
 };
 
 struct StatefulSet {

@@ -50,6 +50,7 @@ struct PersistentVolume {
   std::optional<ObjectKey> claim;  // claimRef
   Uid claim_uid;                   // May be empty although `claim` is set.
   bool available = true;           // The phase is Available.
+  bool local = false;              // Its data is on one node.
   CsiVolume csi;
 
   // Of an in-tree type: its plugin, and the node affinity that holds where that has been migrated.

@@ -20,6 +20,7 @@ ObjectRef target_of(const Write& write) {
           [](const CreateRevision& w) { return this_version_of(w.revision); },
           [](const RenumberRevision& w) { return w.revision; },
           [](const Delete& w) { return w.target; },
+          [](const Evict& w) { return w.pod; },
           [](const EditMetadata& w) { return w.target; },
           [](const WriteDeploymentStatus& w) { return this_version_of(*w.deployment); },
           [](const WriteJobStatus& w) { return this_version_of(*w.job); },

@@ -81,6 +81,11 @@ struct Delete {
   ObjectRef target;  // Its dependents go in the background.
 };
 
+// Deletes a pod through the Eviction API, which refuses if a PodDisruptionBudget forbids that.
+struct Evict {
+  ObjectRef pod;
+};
+
 // An empty value removes the label or annotation.
 using MetadataEdits = std::vector<std::pair<std::string, std::optional<std::string>>>;
 
@@ -175,7 +180,7 @@ struct WriteEvent {
 using Write = std::variant<CreatePod, CreateRevision, RenumberRevision, Delete, EditMetadata,
                            WriteDeploymentStatus, WriteJobStatus, Bind, EditPodStatus,
                            ReserveVolume, WriteLedger, WriteLease, WriteEvent, SetStockCondition,
-                           WriteHealthAnnotation, WriteMoveRecord, WriteCaBundle, CreateJob>;
+                           WriteHealthAnnotation, WriteMoveRecord, WriteCaBundle, CreateJob, Evict>;
 
 // The object that `write` creates or changes. A new one has no UID.
 [[nodiscard]] ObjectRef target_of(const Write& write);

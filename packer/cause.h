@@ -42,6 +42,7 @@ struct Cause {
 // The causes that belong to no filter.
 extern const Cause no_nodes_cause;
 extern const Cause gang_cause;
+extern const Cause incomplete_group_cause;
 
 [[nodiscard]] std::vector<const Cause*> all_causes();
 

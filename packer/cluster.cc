@@ -233,11 +233,29 @@ void Cluster::remove_nominee(const Uid& uid) {
   }
 }
 
-void Cluster::set_pod_group(const Uid& id, bool exists) {
-  if (exists) {
-    cache_->pod_groups.insert(id);
+void Cluster::set_pod_group(const GroupId& id, std::optional<std::size_t> minimum) {
+  if (minimum) {
+    cache_->pod_groups[id] = *minimum;
   } else {
     cache_->pod_groups.erase(id);
+  }
+}
+
+void Cluster::keep_room(const std::string& holder, std::vector<KeptRoom> rooms) {
+  const auto known = cache_->kept_rooms.find(holder);
+  if (known == cache_->kept_rooms.end() ? rooms.empty() : known->second == rooms) {
+    return;
+  }
+  for (const KeptRoom& room : cache_->set_kept_rooms(holder, std::move(rooms))) {
+    if (const NodeInfo* node_info = cache_->find_node_info(room.node)) {
+      cache_->events.note_freed(*node_info);
+    }
+  }
+}
+
+void Cluster::set_emptied(const std::string& node, bool emptied) {
+  if (NodeInfo* node_info = cache_->find_node_info(node)) {
+    node_info->emptied = emptied;
   }
 }
 

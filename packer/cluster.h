@@ -10,6 +10,7 @@
 #include "model/disruption_budget.h"
 #include "model/node.h"
 #include "model/pod.h"
+#include "model/pod_group.h"
 #include "model/storage.h"
 
 namespace stowage {
@@ -68,6 +69,23 @@ struct ImageHints {
   bool operator==(const ImageHints&) const = default;
 };
 
+// Room on a node that no other pod may take, unless it has a higher priority than `pod`.
+struct KeptRoom {
+  enum class For {
+    Pod,       // `pod` itself, which is waiting.
+    Group,     // Any member of its group.
+    Revision,  // Any pod of its revision.
+  };
+
+  Shared<Pod> pod;  // It gives the size.
+  std::string node;
+  For kept_for = For::Pod;
+  bool operator==(const KeptRoom&) const = default;
+};
+
+// The minimum of a group that needs all its members.
+inline constexpr std::size_t every_member = SIZE_MAX;
+
 // The scheduler's view of the cluster, which the caller keeps current one change at a time. Changes
 // may come in any order: a pod or a fault may come before its node, or after the node is gone.
 class Cluster {
@@ -97,8 +115,12 @@ class Cluster {
   // Another scheduler's unbound pod: room is kept on its nominated node, if it has one.
   void set_nominee(const Shared<Pod>& pod);
   void remove_nominee(const Uid& uid);
-  // Preemption counts the members of a group that exists as one victim. See pod_group_id_of.
-  void set_pod_group(const Uid& id, bool exists);
+  // For preemption, which takes a group whole. Without a minimum, the group does not exist.
+  void set_pod_group(const GroupId& id, std::optional<std::size_t> minimum);
+  // Replaces all that is kept under that holder's name.
+  void keep_room(const std::string& holder, std::vector<KeptRoom> rooms);
+  // Such a node ranks after the others.
+  void set_emptied(const std::string& node, bool emptied);
   // Its room is no longer counted on: for good if it is terminating, and else for a minute.
   void mark_stuck(const Pod& pod);
   // Learns from a bound pod which images its node has. Assigned pods are learnt from anyway.

@@ -13,6 +13,8 @@ struct PendingPod {
   Shared<Pod> pod;
   Strategy strategy = Strategy::Pack;
   std::optional<PodGroup> group;
+  Topology topology;       // This and the next are a member's.
+  bool essential = false;  // Its group can't start without it, however many others have a node.
 };
 
 }  // namespace stowage

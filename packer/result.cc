@@ -19,6 +19,10 @@ std::string reasons_of(const Diagnosis& diagnosis) {
   if (!diagnosis.obstacle.empty()) {
     return diagnosis.obstacle;
   }
+  if (!diagnosis.short_resource.empty()) {
+    return fmt::format("the cluster has less {} free than the minResources of pod group {}",
+                       diagnosis.short_resource, printable(diagnosis.group));
+  }
   constexpr std::size_t most_listed = 12;
   std::vector<std::string> phrases;
   for (const Diagnosis::ReasonCount& reason : diagnosis.reasons) {
@@ -39,12 +43,27 @@ std::string_view name_of(Remedy remedy) {
   return names.at(static_cast<std::size_t>(remedy));
 }
 
+std::string describe_gang(const Diagnosis& diagnosis) {
+  const bool says_more = diagnosis.cause == &gang_cause || !diagnosis.group.empty() ||
+                         !diagnosis.closest_domain.empty();
+  if (diagnosis.gang_size == 0 || !diagnosis.obstacle.empty() || !says_more) {
+    return "";
+  }
+  const std::string gang =
+      diagnosis.group.empty() ? "gang" : "pod group " + printable(diagnosis.group);
+  const std::string where =
+      diagnosis.closest_domain.empty()
+          ? ""
+          : fmt::format(" in the domain that comes closest, {}", diagnosis.closest_domain);
+  return fmt::format("Its {} starts whole or not at all, and only {} of its {} pods fit{}.", gang,
+                     diagnosis.gang_fitting, diagnosis.gang_size, where);
+}
+
 std::string describe(const Diagnosis& diagnosis) {
   std::string text =
       fmt::format("0/{} nodes are available: {}.", diagnosis.node_count, reasons_of(diagnosis));
-  if (diagnosis.cause == &gang_cause) {
-    text += fmt::format(" Its gang starts whole or not at all, and only {} of its {} pods fit.",
-                        diagnosis.gang_fitting, diagnosis.gang_size);
+  if (const std::string gang = describe_gang(diagnosis); !gang.empty() && !diagnosis.too_large) {
+    text += ' ' + gang;
   } else if (diagnosis.too_large) {
     text += " Even when empty, no single node could ever fit it.";
   } else if (!diagnosis.cause->remark.empty()) {

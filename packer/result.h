@@ -57,20 +57,29 @@ struct Diagnosis {
   std::vector<ReasonCount> reasons;
   std::string obstacle;    // What keeps it off every node alike. If set, there are no `reasons`.
   bool too_large = false;  // It would not fit on any node that admits it, even an empty one.
-  // For gang_cause: how many members fit. `reasons` are those of the first that does not.
+  // For a gang below its minimum: how many members fit. `reasons` are those of the first that does
+  // not.
   std::size_t gang_size = 0;
   std::size_t gang_fitting = 0;
+  std::string group;           // See PodGroup::name.
+  std::string closest_domain;  // "rack=r4", if it must stay in one.
+  std::string short_resource;  // One of which less is free than the group's minResources.
   std::optional<StuckPod> stuck;
+
+  [[nodiscard]] bool is_of_group() const { return gang_size > 0 || !group.empty(); }
   bool operator==(const Diagnosis&) const = default;
 };
 
 // "0/3 nodes are available: 2 Insufficient cpu, ...", for the pod's PodScheduled condition.
 [[nodiscard]] std::string describe(const Diagnosis& diagnosis);
 
+// The sentence of that message which is about the pod's gang; empty if there is none.
+[[nodiscard]] std::string describe_gang(const Diagnosis& diagnosis);
+
 // The obstacle, or the subjects of the main cause joined by "or".
 [[nodiscard]] std::string main_subjects(const Diagnosis& diagnosis);
 
-// The node that a pod is nominated to, and the pods that must be deleted there.
+// The node that a pod is nominated to, and the pods that must be deleted for it.
 struct Preemption {
   std::string node;
   std::vector<Shared<Pod>> victims;  // Empty if all that must leave are leaving already.

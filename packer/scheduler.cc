@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <exception>
 #include <iterator>
+#include <map>
 
 #include "packer/framework/diagnosis.h"
 #include "packer/gang/gang_placer.h"
@@ -49,7 +50,8 @@ Scheduler::~Scheduler() {
 void Scheduler::set(PendingPod pending_pod) {
   if (QueuedPod* known = queue_.find(pending_pod.pod->meta.uid)) {
     const QueuedPod updated{pending_pod, cache_.pod_classes.of(pending_pod.pod)};
-    if (have_same_signature(*known, updated) && known->group == updated.group) {
+    if (have_same_signature(*known, updated) && known->group == updated.group &&
+        known->topology == updated.topology && known->essential == updated.essential) {
       known->pod = updated.pod;
       return;
     }
@@ -217,8 +219,16 @@ void Scheduler::place_identical_pods(QueueEntry& entry, bool may_pause) {
 }
 
 void Scheduler::place_gang(QueueEntry& entry, bool was_nominated) {
-  const std::size_t placed = queue_.count_placed_members(*entry.gang);
+  const std::size_t placed = cache_.count_placed_members(entry.gang->id);
   const std::size_t lacking = entry.gang->min_count - std::min(entry.gang->min_count, placed);
+  if (const std::string& obstacle = entry.gang->obstacle; !obstacle.empty()) {
+    return handle_failure(entry,
+                          {.cause = &incomplete_group_cause,
+                           .node_count = cache_.nodes.size(),
+                           .obstacle = obstacle,
+                           .gang_size = entry.gang->min_count},
+                          lacking);
+  }
   if (entry.members.size() < lacking) {
     // Some of its pods have yet to be created, so it is neither placed nor reported.
     entry.diagnosis = nullptr;
@@ -227,8 +237,8 @@ void Scheduler::place_gang(QueueEntry& entry, bool was_nominated) {
     }
     return queue_.mark_unschedulable(entry);
   }
-  const packing::Demand demand{cache_, entry, backlog_, lacking};
-  auto [placements, diagnosis] = packing::GangPlacer(demand, placed).place(was_nominated);
+  auto [placements, diagnosis] =
+      packing::GangPlacer({cache_, entry, backlog_, lacking}, placed).place(was_nominated);
   if (assign_pods(placements)) {
     handle_failure(entry, std::move(diagnosis),
                    placements.empty() ? std::max<std::size_t>(lacking, 1) : 1);
@@ -268,29 +278,54 @@ Shared<Diagnosis> Scheduler::diagnose_entry(QueueEntry& entry,
 // `min_count` is how many of its members must get a node for any to have one.
 void Scheduler::handle_failure(QueueEntry& entry, Diagnosis diagnosis, std::size_t min_count) {
   queue_.mark_unschedulable(entry);
-  const packing::Demand demand{cache_, entry, backlog_, min_count};
-  const bool room_could_help = !diagnosis.too_large && diagnosis.obstacle.empty();
-  const packing::Plan plan = room_could_help ? preemptor_.plan_preemption(demand) : packing::Plan();
-  nominate(cache_, entry, plan, packing::Nomination::Reason::Preemption);
   diagnosis.stuck.reset();
-  if (room_could_help && plan.empty()) {
-    diagnosis.stuck = preemptor_.find_stuck_pod(demand);
-    starvation_guard_.save_room(demand);
+  diagnosis.group = entry.gang ? entry.gang->name : "";
+  const bool room_could_help =
+      !diagnosis.too_large && diagnosis.obstacle.empty() && diagnosis.short_resource.empty();
+  std::map<const QueuedPod*, Preemption> preemptions;
+  if (room_could_help) {
+    for (const auto& planned : make_room({cache_, entry, backlog_, min_count}, diagnosis)) {
+      preemptions[planned.member] = {planned.node, planned.victims};
+    }
   }
   if (!entry.diagnosis || *entry.diagnosis != diagnosis) {
     entry.diagnosis = share(std::move(diagnosis));
   }
-  auto planned = plan.begin();
   for (QueuedPod* member : entry.members) {
     member->hinted_node.clear();
-    std::optional<Preemption> preemption;
-    if (planned != plan.end()) {
-      preemption = {planned->node, planned->victims};
-      ++planned;
-    }
-    report_pod(*member, std::move(preemption));
+    const auto planned = preemptions.find(member);
+    report_pod(*member,
+               planned == preemptions.end() ? std::nullopt : std::optional(planned->second));
   }
   cache_.steps += entry.members.size();
+}
+
+// Returns the preemption, if there is one. Otherwise it may save room, or find a pod that is stuck.
+packing::Plan Scheduler::make_room(packing::Demand demand, Diagnosis& diagnosis) {
+  std::vector<packing::Shape> shapes;
+  std::optional<packing::GroupDomains> domains;
+  if (demand.entry.gang) {
+    shapes = sort_into_shapes(demand);
+    domains.emplace(demand, shapes, packing::Closeness::Affine);
+  }
+  const auto until_done = [&](const std::function<bool()>& step) {
+    domains ? domains->search(step) : static_cast<void>(step());
+  };
+  packing::PricedPlan best;
+  until_done([&] {
+    if (packing::PricedPlan priced = preemptor_.plan_preemption(demand); priced.beats(best)) {
+      best = std::move(priced);
+    }
+    return !best.plan.empty() && best.cost.needs_new_victims == 0;
+  });
+  nominate(cache_, demand.entry, best.plan, packing::Nomination::Reason::Preemption);
+  if (best.plan.empty()) {
+    until_done([&] {
+      diagnosis.stuck = diagnosis.stuck ? diagnosis.stuck : preemptor_.find_stuck_pod(demand);
+      return starvation_guard_.save_room(demand);
+    });
+  }
+  return std::move(best.plan);
 }
 
 void Scheduler::report_pod(QueuedPod& member, std::optional<Preemption> preemption) {

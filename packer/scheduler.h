@@ -76,6 +76,7 @@ class Scheduler {
   [[nodiscard]] Shared<Diagnosis> diagnose_entry(packing::QueueEntry& entry,
                                                  const packing::CycleState& state) const;
   void handle_failure(packing::QueueEntry& entry, Diagnosis diagnosis, std::size_t min_count);
+  [[nodiscard]] packing::Plan make_room(packing::Demand demand, Diagnosis& diagnosis);
   void report_pod(packing::QueuedPod& member, std::optional<Preemption> preemption);
 
   void withdraw_pod(packing::QueuedPod& member);

@@ -50,6 +50,19 @@ void add_workload_gauges(const MetricsInput& input, Gauges& gauges) {
   }
 }
 
+void add_blocked_group(const Unschedulable& waiting, Gauges& gauges) {
+  const Diagnosis& diagnosis = *waiting.diagnosis;
+  const std::optional<GroupRef> ref = group_ref_of(*waiting.pod);
+  if (!ref || !diagnosis.is_of_group()) {
+    return;
+  }
+  Gauges::BlockedGroup& group = gauges.blocked_groups[{
+      waiting.pod->meta.ns, ref->source == GroupSource::Job ? "Job" : "PodGroup",
+      std::string(ref->name)}];
+  group = {group.demand + waiting.pod->requests.resources, diagnosis.closest_domain,
+           diagnosis.gang_size, diagnosis.gang_fitting};
+}
+
 }  // namespace
 
 Gauges compute_gauges(const MetricsInput& input) {
@@ -61,6 +74,7 @@ Gauges compute_gauges(const MetricsInput& input) {
     return gauges;
   }
   add_workload_gauges(input, gauges);
+  gauges.freeable_nodes = input.freeable_nodes;
   for (const Unschedulable& waiting : input.blocked) {
     if (is_pull_pod(*waiting.pod)) {
       continue;
@@ -69,6 +83,7 @@ Gauges compute_gauges(const MetricsInput& input) {
     Gauges::Blocked& blocked = gauges.blocked[{waiting.pod->meta.ns, workload.kind, workload.name}];
     blocked.demand += waiting.pod->requests.resources;
     ++blocked.pods[{waiting.diagnosis->cause->label, name_of(waiting.diagnosis->remedy)}];
+    add_blocked_group(waiting, gauges);
   }
   for (const Shared<Node>& node : input.nodes) {
     gauges.nodes[node->meta.name].allocatable = node->allocatable;

@@ -21,6 +21,7 @@ struct MetricsInput {
   std::vector<Shared<Deployment>> deployments;
   std::vector<Shared<Job>> jobs;
   std::vector<Unschedulable> blocked;
+  std::optional<std::size_t> freeable_nodes;
   std::map<std::string, std::vector<Fault>> faults;  // By node.
   std::map<std::string_view, std::size_t> queue_depths;
   InstanceLoad load;

@@ -49,6 +49,11 @@ JobSpec decode_job_spec(JsonView spec, ObjectMeta& meta) {
   JobSpec job{.pod_template = decode_pod_template(spec["template"]),
               .placement = parse_strategy(spec["placement"]["strategy"].view()),
               .gang = spec["placement"]["gang"].boolean().value_or(false),
+              .gang_restart = spec["placement"]["gangRestart"].view() == "Whole"
+                                  ? GangRestart::Whole
+                                  : GangRestart::Member,
+              .topology = {spec["placement"]["topology"]["required"].string(),
+                           spec["placement"]["topology"]["preferred"].string()},
               .health = decode_health(spec["health"]),
               .indexed = spec["completionMode"].view() == "Indexed",
               .suspend = spec["suspend"].boolean().value_or(false),

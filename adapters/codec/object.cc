@@ -8,6 +8,7 @@
 #include "adapters/codec/deployment.h"
 #include "adapters/codec/job.h"
 #include "adapters/codec/pod.h"
+#include "adapters/codec/pod_group.h"
 #include "adapters/codec/pull_pod.h"
 #include "adapters/codec/stock.h"
 #include "adapters/codec/storage.h"
@@ -100,9 +101,10 @@ PodDisruptionBudget decode_disruption_budget(JsonView object) {
       .selector = decode_selector(object["spec"]["selector"]),
       .disruptions_allowed = decode_int32(object["status"]["disruptionsAllowed"]).value_or(0)};
   const std::int64_t desired = object["status"]["desiredHealthy"].integer().value_or(0);
+  budget.satisfied = object["status"]["currentHealthy"].integer().value_or(0) >= desired;
   budget.unready_pods_are_free =
       object["spec"]["unhealthyPodEvictionPolicy"].view() == "AlwaysAllow" ||
-      (desired > 0 && object["status"]["currentHealthy"].integer() >= desired);
+      (desired > 0 && budget.satisfied);
   for (const auto& [name, since] : object["status"]["disruptedPods"].members()) {
     budget.disrupted_pods.emplace_back(name);
   }
@@ -178,6 +180,12 @@ AnyObject decode_object(Kind kind, JsonView object) {
       return decode_with(decode_storage_capacity, object);
     case Kind::LimitRange:
       return decode_with(decode_limit_range, object);
+    case Kind::CoschedulingPodGroup:
+      return decode_with(decode_coscheduling_pod_group, object);
+    case Kind::VolcanoPodGroup:
+      return decode_with(decode_volcano_pod_group, object);
+    case Kind::ReplicaSetTemplate:
+      return decode_with(decode_replica_set_template, object);
   }
   return {};
 }

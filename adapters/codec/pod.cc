@@ -11,6 +11,7 @@
 #include "adapters/codec/stock.h"
 #include "model/node.h"
 #include "model/pod_cost.h"
+#include "model/repack.h"
 #include "model/text.h"
 
 namespace stowage {
@@ -147,7 +148,15 @@ void read_containers(JsonView spec, JsonView status, Pod& pod) {
   pod.requests.resources.intern();
 }
 
+bool is_on_the_nodes_disk(JsonView volume) {
+  const JsonView empty_dir = volume["emptyDir"];
+  return volume["hostPath"].exists() ||
+         (empty_dir.exists() && empty_dir["medium"].view() != "Memory");
+}
+
 void read_volume(JsonView volume, Pod& pod) {
+  pod.has_local_data =
+      pod.has_local_data || is_on_the_nodes_disk(volume) || volume["ephemeral"].exists();
   const auto use_disk = [&](JsonView disk, std::string id) {
     pod.disks.push_back({std::move(id), disk["readOnly"].boolean().value_or(false)});
   };
@@ -243,22 +252,18 @@ bool asks_for_devices(JsonView spec, const std::vector<std::string>& dra_resourc
 // cluster-autoscaler moves a stock Deployment's pods, but none of a controller that it doesn't know
 // unless they say that it may. It leaves alone system pods and those with data on the node.
 Labels annotations_for(const CreatePod& pod, JsonView metadata, JsonView spec) {
-  constexpr std::string_view safe = "cluster-autoscaler.kubernetes.io/safe-to-evict";
   const JsonView given = metadata["annotations"];
   const std::vector<std::string_view> expendable =
       split(given["cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes"].view(), ',');
   const std::vector<JsonView> volumes = spec["volumes"].items();
   const bool has_local_data = std::any_of(volumes.begin(), volumes.end(), [&](JsonView volume) {
-    const JsonView empty_dir = volume["emptyDir"];
-    return (volume["hostPath"].exists() ||
-            (empty_dir.exists() && empty_dir["medium"].view() != "Memory")) &&
-           std::find(expendable.begin(), expendable.end(), volume["name"].view()) ==
-               expendable.end();
+    return is_on_the_nodes_disk(volume) && std::find(expendable.begin(), expendable.end(),
+                                                     volume["name"].view()) == expendable.end();
   });
   Labels annotations = pod.annotations;
-  if (pod.owner.is(Kind::Deployment) && pod.key.ns != "kube-system" && !given[safe].exists() &&
-      !has_local_data) {
-    annotations.set(safe, "true");
+  if (pod.owner.is(Kind::Deployment) && pod.key.ns != "kube-system" &&
+      !given[safe_to_evict_annotation].exists() && !has_local_data) {
+    annotations.set(safe_to_evict_annotation, "true");
   }
   return annotations;
 }
@@ -290,6 +295,9 @@ Pod decode_pod(JsonView object) {
   if (is_pull_pod(pod)) {
     pod.meta.controller.reset();
     pod.may_preempt = false;  // Admission refuses a preemptionPolicy that no PriorityClass gives.
+  }
+  if (pod.meta.annotations.get(replaces_annotation)) {
+    pod.may_preempt = false;  // The pod that it replaces still runs, so nothing is short.
   }
   drop_implied_conditions(pod);
   pod.constraints = decode_constraints(spec);

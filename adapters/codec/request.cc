@@ -164,6 +164,17 @@ HttpRequest encode(const Delete& write) {
                     {"preconditions", Json::object(preconditions(write.target))}}));
 }
 
+HttpRequest encode(const Evict& write) {
+  const ObjectKey& key = write.pod.key;
+  return request_with_body(
+      "POST", path_of(write.pod) + "/eviction",
+      Json::object({{"apiVersion", "policy/v1"},
+                    {"kind", "Eviction"},
+                    {"metadata", Json::object({{"name", key.name}, {"namespace", key.ns}})},
+                    {"deleteOptions",
+                     Json::object({{"preconditions", Json::object(preconditions(write.pod))}})}}));
+}
+
 HttpRequest encode(const EditMetadata& write) {
   const Json owners = Json::array(
       {write.add_owner ? encode_owner(*write.add_owner) : Json(),

@@ -42,6 +42,13 @@ std::string decode_template_scheduler(JsonView object) {
   return object["spec"]["template"]["spec"]["schedulerName"].string();
 }
 
+RolloutBounds decode_stock_bounds(JsonView spec, std::int64_t replicas) {
+  const JsonView rolling = spec["strategy"]["rollingUpdate"];
+  return bounds_of({.max_surge = decode_pod_count(rolling["maxSurge"]),
+                    .max_unavailable = decode_pod_count(rolling["maxUnavailable"])},
+                   replicas);
+}
+
 // Null unless the status counts fewer updated pods than pods.
 Shared<StockRollout> decode_stock_rollout(JsonView object, std::string_view updated,
                                           std::string_view all) {
@@ -51,12 +58,8 @@ Shared<StockRollout> decode_stock_rollout(JsonView object, std::string_view upda
       spec["strategy"]["type"].view() == "Recreate") {
     return nullptr;
   }
-  const JsonView rolling = spec["strategy"]["rollingUpdate"];
   const std::int64_t replicas = decode_int32(spec["replicas"]).value_or(1);
-  const RolloutBounds bounds =
-      bounds_of({.max_surge = decode_pod_count(rolling["maxSurge"]),
-                 .max_unavailable = decode_pod_count(rolling["maxUnavailable"])},
-                replicas);
+  const RolloutBounds bounds = decode_stock_bounds(spec, replicas);
   const Conditions conditions =
       decode_conditions(status["conditions"], ConditionStamp::LastUpdateTime);
   const Condition* failure = find_condition(conditions, "ReplicaFailure");
@@ -87,7 +90,11 @@ StockDeployment decode_stock_deployment(JsonView object) {
       .observed_generation = object["status"]["observedGeneration"].integer().value_or(0),
       .paused = spec["paused"].boolean().value_or(false),
       .min_ready = decode_min_ready(object),
-      .rollout = decode_stock_rollout(object, "updatedReplicas", "replicas")};
+      .rollout = decode_stock_rollout(object, "updatedReplicas", "replicas"),
+      .replicas = decode_int32(spec["replicas"]).value_or(1),
+      .recreate = spec["strategy"]["type"].view() == "Recreate"};
+  deployment.max_unavailable = static_cast<std::int32_t>(
+      deployment.replicas - decode_stock_bounds(spec, deployment.replicas).floor);
   // The largest value means that there is no deadline.
   if (decode_int32(spec["progressDeadlineSeconds"]) != std::numeric_limits<std::int32_t>::max()) {
     deployment.progress_deadline = decode_seconds(spec["progressDeadlineSeconds"]).value_or(10min);
@@ -98,6 +105,10 @@ StockDeployment decode_stock_deployment(JsonView object) {
     deployment.progressing = *progressing;
   }
   return deployment;
+}
+
+ReplicaSetTemplate decode_replica_set_template(JsonView object) {
+  return {decode_stock_meta(object), decode_pod_template(object["spec"]["template"])};
 }
 
 ReplicaSet decode_replica_set(JsonView object) {

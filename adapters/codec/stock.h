@@ -7,6 +7,7 @@ namespace stowage {
 
 [[nodiscard]] StockDeployment decode_stock_deployment(JsonView object);
 [[nodiscard]] ReplicaSet decode_replica_set(JsonView object);
+[[nodiscard]] ReplicaSetTemplate decode_replica_set_template(JsonView object);
 [[nodiscard]] StatefulSet decode_stateful_set(JsonView object);
 [[nodiscard]] DaemonSet decode_daemon_set(JsonView object);
 [[nodiscard]] StockJob decode_stock_job(JsonView object);

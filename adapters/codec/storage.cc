@@ -66,6 +66,7 @@ PersistentVolume decode_volume(JsonView object) {
     volume.claim_uid = claim["uid"].string();
   }
   volume.available = object["status"]["phase"].view() == "Available";
+  volume.local = spec["local"].exists() || spec["hostPath"].exists();
   volume.csi = {spec["csi"]["driver"].string(), spec["csi"]["volumeHandle"].string()};
   read_migration(spec, volume);
   return volume;

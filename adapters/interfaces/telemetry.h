@@ -24,6 +24,10 @@ inline constexpr auto rollout_outcome_names =
 inline constexpr auto pull_outcome_names =
     std::to_array<std::string_view>({"pulled", "failed", "cancelled", "no_room", "refused"});
 
+// In the order of MoveOutcome.
+inline constexpr auto repack_outcome_names =
+    std::to_array<std::string_view>({"moved", "cancelled", "refused", "failed"});
+
 // Counts what happens. What merely is so is in Gauges.
 class Telemetry {
  public:
@@ -33,6 +37,7 @@ class Telemetry {
   virtual void stage_ended(std::string_view stage, Duration spent) = 0;
   virtual void rollout_ended(std::string_view outcome) = 0;
   virtual void pull_ahead_ended(std::string_view outcome, Duration spent) = 0;
+  virtual void repack_move_ended(std::string_view outcome) = 0;
   virtual void nacked(Operation operation) = 0;
   virtual void followed_up(Operation operation) = 0;
   virtual void ledger_conflict() = 0;

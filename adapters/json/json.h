@@ -9,8 +9,6 @@
 #include <utility>
 #include <vector>
 
-#include "model/shared_text.h"
-
 namespace stowage {
 
 // A JSON value as text, built from its parts:
@@ -27,7 +25,9 @@ class Json {
   Json(std::string_view text);
   Json(const std::string& text) : Json(std::string_view(text)) {}
   Json(const char* text) : Json(std::string_view(text)) {}
-  Json(const SharedText& text) : Json(text.str()) {}
+  template <std::convertible_to<const std::string&> Text>
+    requires std::is_class_v<Text>
+  Json(const Text& text) : Json(static_cast<const std::string&>(text)) {}
   template <std::integral T>
   Json(T value) {
     if constexpr (std::same_as<T, bool>) {

@@ -59,6 +59,26 @@ void add_blocked(std::vector<MetricFamily>& families, const Gauges& gauges) {
   families.insert(families.end(), {std::move(demand), std::move(pods)});
 }
 
+void add_blocked_groups(std::vector<MetricFamily>& families, const Gauges& gauges) {
+  MetricFamily demand = gauge_family("stowage_blocked_group_demand",
+                                     "Requests of the waiting members of a pod group.");
+  MetricFamily pods =
+      gauge_family("stowage_blocked_group_pods",
+                   "The members that a waiting pod group needs, and those that fit.");
+  for (const auto& [group, blocked] : gauges.blocked_groups) {
+    const LabelList labels{{"namespace", group.ns},
+                           {"kind", group.kind},
+                           {"name", group.name},
+                           {"closest_domain", blocked.closest_domain}};
+    for (const auto& [name, amount] : blocked.demand) {
+      add_gauge(demand, with_labels(labels, {{"resource", name}}), in_base_units(name, amount));
+    }
+    add_gauge(pods, with_labels(labels, {{"type", "needed"}}), blocked.needed);
+    add_gauge(pods, with_labels(labels, {{"type", "fitting"}}), blocked.fitting);
+  }
+  families.insert(families.end(), {std::move(demand), std::move(pods)});
+}
+
 void add_workloads(std::vector<MetricFamily>& families,
                    const std::vector<Gauges::WorkloadStatus>& workloads, MetricFamily pods,
                    MetricFamily state) {
@@ -175,6 +195,8 @@ struct Prometheus::Counters {
       histogram("stowage_pull_ahead_seconds",
                 "Time from a pull pod's creation until its node had the images.")
           .Add({}, Buckets{1, 2, 5, 10, 30, 60, 120, 300, 600, 1800});
+  CounterFamily& moves =
+      counter("stowage_repack_moves_total", "Moves of running pods that have ended, by outcome.");
   CounterFamily& nacks =
       counter("stowage_nacks_total", "Operations that failed, to be tried again.");
   CounterFamily& follow_ups =
@@ -205,6 +227,9 @@ Prometheus::Prometheus(std::string_view version) : counters_(std::make_unique<Co
   for (const std::string_view outcome : pull_outcome_names) {
     counters_->pulls.Add({{"outcome", std::string(outcome)}});
   }
+  for (const std::string_view outcome : repack_outcome_names) {
+    counters_->moves.Add({{"outcome", std::string(outcome)}});
+  }
   for (const std::string_view outcome : rollout_outcome_names) {
     counters_->rollouts.Add({{"outcome", std::string(outcome)}});
   }
@@ -232,6 +257,10 @@ void Prometheus::pull_ahead_ended(std::string_view outcome, Duration spent) {
   if (outcome == pull_outcome_names.front()) {
     counters_->pull_times.Observe(as_seconds(spent));
   }
+}
+
+void Prometheus::repack_move_ended(std::string_view outcome) {
+  counters_->moves.Add({{"outcome", std::string(outcome)}}).Increment();
 }
 
 void Prometheus::nacked(Operation operation) {
@@ -275,7 +304,14 @@ std::string Prometheus::render(const Gauges& gauges) const {
   add_workloads(families, gauges.jobs, gauge_family("stowage_job_pods", "A Job's pods, by type."),
                 gauge_family("stowage_job_state", "1 for the state that a Job is in."));
   add_blocked(families, gauges);
+  add_blocked_groups(families, gauges);
   add_nodes(families, gauges);
+  if (gauges.freeable_nodes) {
+    add_gauge(families.emplace_back(
+                  gauge_family("stowage_repack_freeable_nodes",
+                               "Nodes that moves could empty, as the last search for them found.")),
+              {}, *gauges.freeable_nodes);
+  }
   std::erase_if(families, [](const MetricFamily& family) { return family.metric.empty(); });
   return prometheus::TextSerializer().Serialize(families);
 }

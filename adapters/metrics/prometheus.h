@@ -20,6 +20,7 @@ class Prometheus final : public Telemetry {
   void stage_ended(std::string_view stage, Duration spent) override;
   void rollout_ended(std::string_view outcome) override;
   void pull_ahead_ended(std::string_view outcome, Duration spent) override;
+  void repack_move_ended(std::string_view outcome) override;
   void nacked(Operation operation) override;
   void followed_up(Operation operation) override;
   void ledger_conflict() override;

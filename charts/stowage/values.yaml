@@ -46,6 +46,14 @@ pullAhead:
   enabled: true # For workloads that don't say.
   maxPulls: 100 # At one time, in the whole cluster.
 
+# Moves running pods, to admit waiting ones or to empty nodes. docs/repacking.md explains it.
+repack:
+  mode: "off" # Or unblock, or consolidate.
+  delay: 5m
+
+# Further schedulerNames whose pods Stowage places, such as scheduler-plugins-scheduler for KubeRay.
+schedulerNames: []
+
 # The health deadlines of workloads that don't set their own. docs/operating.md explains these values
 # and those of the next two sections.
 health:

@@ -5,6 +5,7 @@
 #include "model/job.h"
 #include "model/text.h"
 #include "reconcilers/scheduling/cluster_sync.h"
+#include "reconcilers/scheduling/pending_pod.h"
 
 namespace stowage {
 namespace {
@@ -22,6 +23,8 @@ std::string owner_group(const T& object) {
 Caches::Caches()
     : pods_by_owner_(
           [](const Pod& pod) { return is_settled_job_pod(pod) ? "" : owner_group(pod); }),
+      pods_by_group_(
+          [](const Pod& pod) { return declares_group(pod) ? pod_group_id_of(pod) : ""; }),
       unbound_pods_([](const Pod& pod) { return key_if(!pod.bound()); }),
       pods_with_job_finalizer_(
           [](const Pod& pod) { return key_if(pod.meta.has_finalizer(job_tracking_finalizer)); }),
@@ -40,6 +43,7 @@ Caches::Caches()
     }
   });
   maintain(pods_by_owner_);
+  maintain(pods_by_group_);
   maintain(unbound_pods_);
   maintain(pods_with_job_finalizer_);
   maintain(revisions_by_owner_);
@@ -73,7 +77,8 @@ std::vector<ListOptions> Caches::sources(const NamespaceScope& scope) {
       {Kind::Pod},
   };
   for (const Kind kind : cluster_kinds()) {
-    if (std::ranges::find(watched, kind, &ListOptions::kind) == watched.end()) {
+    if (std::ranges::find(watched, kind, &ListOptions::kind) == watched.end() &&
+        std::ranges::count(pod_group_kinds, kind) == 0) {
       watched.push_back({kind});
     }
   }

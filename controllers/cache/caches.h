@@ -69,6 +69,11 @@ class Caches {
   [[nodiscard]] Shared<Pod> pod(const Uid& uid) const;
   // Without a Job's settled pods, which can be very many.
   [[nodiscard]] std::vector<Shared<Pod>> pods_of(const std::string& ns, const Uid& owner) const;
+  // The pods that name the group, or any group, by a label or an annotation.
+  [[nodiscard]] std::vector<Shared<Pod>> declared_members(const GroupId& group) const {
+    return pods_by_group_[group];
+  }
+  [[nodiscard]] std::vector<Shared<Pod>> declared_members() const { return pods_by_group_.all(); }
   [[nodiscard]] std::vector<Shared<Pod>> unbound_pods() const;
   [[nodiscard]] std::vector<Shared<Pod>> pods_with_job_finalizer() const;
   [[nodiscard]] const SettledPods& settled_pods() const { return settled_pods_; }
@@ -89,6 +94,7 @@ class Caches {
   std::map<Kind, ObjectCache> caches_;
   std::unordered_map<std::string_view, Shared<Pod>> pods_by_uid_;  // A key points into its pod.
   Indexer<Pod> pods_by_owner_;
+  Indexer<Pod> pods_by_group_;
   // These two spare a new leader a walk over every pod.
   Indexer<Pod> unbound_pods_;
   Indexer<Pod> pods_with_job_finalizer_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <set>
 #include <string>
 #include <tuple>
@@ -39,6 +40,15 @@ class Indexer {
     return found == index_.end()
                ? std::vector<Shared<T>>()
                : std::vector<Shared<T>>(found->second.begin(), found->second.end());
+  }
+
+  [[nodiscard]] std::vector<Shared<T>> all() const {
+    std::vector<Shared<T>> objects;
+    for (const auto& [key, some] : index_) {
+      objects.insert(objects.end(), some.begin(), some.end());
+    }
+    std::sort(objects.begin(), objects.end(), ByName());
+    return objects;
   }
 
  private:

@@ -146,9 +146,10 @@ bool Reflector::is_not_served(const ApiError& error) const {
   return error.type == ApiError::Type::NotFound && names_of(source_.kind).optional;
 }
 
-// There are none, until an upgrade of the cluster brings the API.
+// There are none, until an upgrade of the cluster or a CRD brings the API.
 void Reflector::on_not_served() {
-  constexpr Duration until_next_look = 30s;
+  // PodGroups are looked for only where a pod has named one, and that pod may be waiting.
+  const Duration until_next_look = names_of(source_.kind).namespaced ? 5s : 30s;
   cache_.begin_list();
   cache_.stage_deletions();
   while (cache_.apply_next_staged()) {

@@ -105,6 +105,25 @@ void Client::read(RequestPriority priority, Kind kind, const ObjectKey& key,
       });
 }
 
+void Client::list(RequestPriority priority, const ListOptions& source, Reply<Page> reply) {
+  // The queue passes on only one object, so the page goes beside it.
+  const auto page = std::make_shared<Page>();
+  const auto send = [this, source, page](Reply<AnyObject> sent) {
+    api_.list(source, "", [page, sent = std::move(sent)](Outcome<Page> outcome) {
+      if (const auto* error = std::get_if<ApiError>(&outcome)) {
+        return sent(*error);
+      }
+      *page = std::get<Page>(std::move(outcome));
+      sent(AnyObject());
+    });
+  };
+  queue_.submit({source.ns, "", priority}, send,
+                [page, reply = std::move(reply)](const Outcome<AnyObject>& outcome) {
+                  const auto* error = std::get_if<ApiError>(&outcome);
+                  reply(error != nullptr ? Outcome<Page>(*error) : std::move(*page));
+                });
+}
+
 void Client::refresh(Kind kind, const ObjectKey& key) {
   read(RequestPriority::Pods, kind, key, [this, kind, key](const Outcome<AnyObject>& outcome) {
     constexpr Duration pause = 2s;

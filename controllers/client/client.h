@@ -26,6 +26,8 @@ class Client {
 
   // An object that does not exist is no error: the reply is nothing.
   void read(RequestPriority priority, Kind kind, const ObjectKey& key, Reply<AnyObject> reply);
+  // The first page of a kind that is not cached.
+  void list(RequestPriority priority, const ListOptions& source, Reply<Page> reply);
   // Reads until there is an answer: till then, the cache hides what the watch says of that key.
   void refresh(Kind kind, const ObjectKey& key);
 

@@ -69,6 +69,30 @@ void write_all(Client& client, RequestPriority priority, std::vector<Write> writ
   }
 }
 
+void write_in_stages(Client& client, RequestPriority priority,
+                     std::vector<std::vector<Write>> stages, const BatchDone& done) {
+  if (stages.empty()) {
+    return done({});
+  }
+  std::vector<Write> first = std::move(stages.front());
+  stages.erase(stages.begin());
+  const auto go_on = [&client, priority, stages, done](const std::vector<FailedWrite>& failures) {
+    std::vector<std::vector<Write>> rest = stages;
+    for (const FailedWrite& failed : failures) {
+      const ObjectKey key = target_of(failed.write).key;
+      for (std::vector<Write>& stage : rest) {
+        std::erase_if(stage, [&](const Write& write) { return target_of(write).key == key; });
+      }
+    }
+    write_in_stages(client, priority, std::move(rest),
+                    [failures, done](std::vector<FailedWrite> later) {
+                      later.insert(later.begin(), failures.begin(), failures.end());
+                      done(later);
+                    });
+  };
+  write_all(client, priority, std::move(first), go_on);
+}
+
 void write_with_slow_start(Client& client, RequestPriority priority, std::vector<Write> writes,
                            const BatchDone& done) {
   send_slow_start_batch(client, priority, share(std::move(writes)), 0, done);

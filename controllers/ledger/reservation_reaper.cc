@@ -16,8 +16,8 @@ constexpr Duration check_delay_in_progress = 4s;
 constexpr Duration longest_unbound = 10s;
 constexpr Duration longest_provisioning = 10min;
 
-std::pair<std::string, Uid> controller_of(const Pod& pod) {
-  return {pod.meta.ns, pod.meta.controller ? pod.meta.controller->uid : ""};
+std::pair<std::string, Uid> group_or_controller_of(const Pod& pod) {
+  return {pod.meta.ns, declares_group(pod) ? pod_group_id_of(pod) : pod.meta.controller->uid};
 }
 
 }  // namespace
@@ -55,7 +55,7 @@ void ReservationReaper::note_progress(const Pod& pod, SteadyTime time) {
                   [&](const auto& entry) { return now - entry.second >= longest_unbound; });
     next_pruning_ = now + longest_unbound;
   }
-  SteadyTime& last = last_progress_[controller_of(pod)];
+  SteadyTime& last = last_progress_[group_or_controller_of(pod)];
   last = std::max(last, time);
 }
 
@@ -92,8 +92,8 @@ bool ReservationReaper::is_abandoned(const Pod& pod, const LiveReservation& olde
   }
   const SteadyTime now = context_.loop().steady_now();
   // A gang waits for its last member, and another instance's pod for those that are ahead of it.
-  const auto progress = last_progress_.find(controller_of(pod));
-  if ((!context_.in_charge_of(pod) || pod_group_id(pod, context_.lister())) &&
+  const auto progress = last_progress_.find(group_or_controller_of(pod));
+  if ((!context_.in_charge_of(pod) || find_group_id(pod, context_.lister())) &&
       progress != last_progress_.end() && now - progress->second < longest_unbound) {
     return false;
   }

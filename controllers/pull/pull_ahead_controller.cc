@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "controllers/repack/repack_controller.h"
 #include "controllers/runtime/pace.h"
 #include "controllers/stock/stock_watches.h"
 #include "controllers/workload/clock_step_watch.h"
@@ -40,10 +41,9 @@ bool preview_alike(const CreatePod& one, const CreatePod& other) {
 
 }  // namespace
 
-PullAheadController::PullAheadController(Context& context, ApiServer& api,
+PullAheadController::PullAheadController(Context& context,
                                          std::function<void(const ObjectKey&)> on_progress)
     : context_(context),
-      api_(api),
       on_progress_(std::move(on_progress)),
       worker_(context.environment, std::bind_front(&PullAheadController::sync, this)),
       pull_pods_(key_of_pull_pod),
@@ -222,7 +222,7 @@ PullPlan PullAheadController::plan(Worker::Item& item, const AnyObject& workload
   } else {
     planned.emplace();
     for (const Shared<Pod>& pod : pull_pods_[item.key]) {
-      if (!pod->terminating()) {
+      if (!pod->terminating() && !(context_.repack != nullptr && context_.repack->uses(*pod))) {
         planned->deletes.push_back(
             {pod, is_past_pulls(*pod) ? PullOutcome::Pulled : PullOutcome::Cancelled});
       }

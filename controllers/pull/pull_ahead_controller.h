@@ -19,8 +19,7 @@ namespace stowage {
 class PullAheadController {
  public:
   // `on_progress` hears of each Deployment for which `progress_of` has a new answer.
-  PullAheadController(Context& context, ApiServer& api,
-                      std::function<void(const ObjectKey&)> on_progress);
+  PullAheadController(Context& context, std::function<void(const ObjectKey&)> on_progress);
 
   // Call this again whenever the namespaces that are enabled or managed change.
   void set_active(bool active);
@@ -87,7 +86,6 @@ class PullAheadController {
   void finish(Worker::Item& item);
 
   Context& context_;
-  ApiServer& api_;
   std::function<void(const ObjectKey&)> on_progress_;
   Worker worker_;
   Indexer<Pod> pull_pods_;  // By key.

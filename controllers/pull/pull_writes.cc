@@ -110,18 +110,18 @@ void PullAheadController::on_create_failed(const Worker::ItemPtr& item, const Cr
     give_up_creating(*item, create, error.message);
     return;
   }
-  api_.list({Kind::LimitRange, create.key.ns}, "",
-            [this, item, create, error](const Outcome<Page>& outcome) {
-              const auto* page = std::get_if<Page>(&outcome);
-              if (page == nullptr || page->objects.empty()) {
-                give_up_creating(*item, create, error.message);
-                return;
-              }
-              for (const AnyObject& range : page->objects) {
-                item->state.memory.limit_ranges.push_back(range.as<LimitRange>());
-              }
-              finish(*item);
-            });
+  context_.client.list(RequestPriority::Pods, {Kind::LimitRange, create.key.ns},
+                       [this, item, create, error](const Outcome<Page>& outcome) {
+                         const auto* page = std::get_if<Page>(&outcome);
+                         if (page == nullptr || page->objects.empty()) {
+                           give_up_creating(*item, create, error.message);
+                           return;
+                         }
+                         for (const AnyObject& range : page->objects) {
+                           item->state.memory.limit_ranges.push_back(range.as<LimitRange>());
+                         }
+                         finish(*item);
+                       });
 }
 
 // A quota may admit some pull pods. Half of those stay and take turns, so that it is not left full.

@@ -40,16 +40,12 @@ void Evictor::evict_for(const Uid& preemptor) {
   if (victims.empty()) {
     return;
   }
-  std::vector<Write> writes;
-  for (const Shared<Pod>& victim : victims) {
-    const std::vector<Write> own = preempt(*victim, context_.loop().wall_now());
-    writes.insert(writes.end(), own.begin(), own.end());
-  }
-  write_all(context_.client, RequestPriority::Pods, std::move(writes),
-            [this, busy = worker_.begin(preemptor), pod,
-             victims](const std::vector<FailedWrite>& failures) {
-              on_written(*busy, *pod, victims, failures);
-            });
+  write_in_stages(context_.client, RequestPriority::Pods,
+                  preempt(victims, context_.loop().wall_now()),
+                  [this, busy = worker_.begin(preemptor), pod,
+                   victims](const std::vector<FailedWrite>& failures) {
+                    on_written(*busy, *pod, victims, failures);
+                  });
 }
 
 std::vector<Shared<Pod>> Evictor::next_victims(const Preemption& preemption) const {

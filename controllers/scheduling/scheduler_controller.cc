@@ -5,7 +5,6 @@
 
 #include "controllers/exception_events.h"
 #include "controllers/stock/stock_watches.h"
-#include "model/text.h"
 #include "packer/prediction/planned_room.h"
 #include "reconcilers/ledger/gang_reservation.h"
 #include "reconcilers/scheduling/cluster_sync.h"
@@ -72,7 +71,7 @@ void SchedulerController::schedule() {
   if (const std::optional<SteadyTime> next = scheduler_.advance_to(context_.loop().steady_now())) {
     cycles_.add_at("all", *next);
   }
-  if (pods_.size() > 0 || controllers_.size() > 0) {
+  if (pods_.size() > 0 || controllers_.size() > 0 || partial_groups_.is_behind()) {
     return;  // The packer's queue is behind. Each sync asks for a cycle again.
   }
   if (!scheduler_.has_work()) {
@@ -120,7 +119,7 @@ void SchedulerController::assume_and_reserve(const std::vector<Assignment>& assi
     }
     binder_.set_volume_choices(assignment);
     reservations_.assume(assignment.node, pod);
-    requests.push_back({assignment.node, pod.meta.uid, pod_group_id(pod, lister_)});
+    requests.push_back({assignment.node, pod.meta.uid, find_group_id(pod, lister_)});
   }
   ledgers_.reserve(requests);
 }
@@ -128,9 +127,9 @@ void SchedulerController::assume_and_reserve(const std::vector<Assignment>& assi
 void SchedulerController::handle_unschedulable(std::vector<Unschedulable> pods) {
   std::set<Uid> groups;
   for (Unschedulable& waiting : pods) {
-    if (const std::optional<Uid> group = pod_group_id(*waiting.pod, lister_);
+    if (const std::optional<Uid> group = find_group_id(*waiting.pod, lister_);
         group && groups.insert(*group).second) {
-      yield_to_rival_gangs(waiting.pod->meta.ns, *group);
+      yield_to_rival_gangs(*waiting.pod);
     }
     evictor_.set_preemption(waiting);
     failures_.report(std::move(waiting));
@@ -138,8 +137,9 @@ void SchedulerController::handle_unschedulable(std::vector<Unschedulable> pods) 
 }
 
 // A gang that has reserved some nodes and can't get the rest has clashed with another instance.
-void SchedulerController::yield_to_rival_gangs(const std::string& ns, const Uid& group) {
-  const std::vector<Shared<Pod>> members = lister_.pods_of(ns, group);
+void SchedulerController::yield_to_rival_gangs(const Pod& waiting) {
+  const GroupId group = pod_group_id_of(waiting);
+  const std::vector<Shared<Pod>> members = list_members(waiting, lister_);
   if (std::ranges::all_of(members, [&](const Shared<Pod>& member) {
         return member->bound() || reservations_.of(member->meta.uid).empty();
       })) {
@@ -148,9 +148,9 @@ void SchedulerController::yield_to_rival_gangs(const std::string& ns, const Uid&
   std::map<Uid, std::vector<Shared<Pod>>> rivals;
   for (const Uid& uid : reservations_.unbound_pods()) {
     const Shared<Pod> pod = context_.caches.pod(uid);
-    const std::optional<Uid> rival = pod ? possible_pod_group_id(*pod) : std::nullopt;
-    if (rival && *rival != group && !rivals.contains(*rival)) {
-      rivals[*rival] = lister_.pods_of(pod->meta.ns, *rival);
+    const GroupId rival = pod ? pod_group_id_of(*pod) : "";
+    if (!rival.empty() && rival != group && !rivals.contains(rival)) {
+      rivals[rival] = list_members(*pod, lister_);
     }
   }
   if (must_yield(members, rivals)) {
@@ -185,7 +185,8 @@ SchedulerController::SchedulerController(Context& context)
               [this](const Uid& pod) { pods_.add(pod); }),
       binder_(context, std::bind_front(&SchedulerController::on_bind_result, this)),
       failures_(context),
-      evictor_(context, [this] { schedule_soon(); }) {
+      evictor_(context, [this] { schedule_soon(); }),
+      partial_groups_(context, [this] { schedule_soon(); }) {
   for (const Kind kind : cluster_kinds()) {
     context.caches.of(kind).subscribe(
         [this](const AnyObject&, const AnyObject&) { schedule_soon(); });
@@ -194,10 +195,16 @@ SchedulerController::SchedulerController(Context& context)
     context.caches.of(kind).subscribe([this](const AnyObject& before, const AnyObject& after) {
       // A group's size also follows its workload's status.
       if (!before || !after || before.meta().generation != after.meta().generation ||
-          defines_pod_group(after)) {
+          group_defined_by(after)) {
         const ObjectMeta& meta = (after ? after : before).meta();
         requeue_pods_of(meta.ns, meta.uid);
       }
+    });
+  }
+  for (const Kind kind : pod_group_kinds) {
+    context.caches.of(kind).subscribe([this](const AnyObject& before, const AnyObject& after) {
+      const AnyObject& object = after ? after : before;
+      requeue_pods_of(object.meta().ns, group_defined_by(object)->first);
     });
   }
   context.caches.subscribe<Pod>(std::bind_front(&SchedulerController::on_pod, this));
@@ -212,6 +219,7 @@ void SchedulerController::set_active(bool active) {
   reaper_.set_active(active);
   failures_.set_active(active);
   evictor_.set_active(active);
+  partial_groups_.set_active(active);
   for (const Shared<Pod>& pod : context_.caches.unbound_pods()) {
     // The namespaces that this instance is in charge of may have changed.
     if (!is_ours_to_place(*pod)) {
@@ -252,19 +260,29 @@ void SchedulerController::on_pod(const Shared<Pod>& before, const Shared<Pod>& a
   } else if (before && needs_node(*before)) {
     forget(pod.meta.uid);  // It may have been ours until a sidecar took over just now.
   }
-  if (const std::optional<Uid> group = pod_group_id(pod, lister_);
-      group && !(before && after && count_alike_in_group(*before, *after))) {
-    requeue_pods_of(pod.meta.ns, *group);
+  for (const Shared<Pod>* version : {&before, &after}) {
+    const std::optional<GroupId> group =
+        *version ? find_group_id(**version, lister_) : std::nullopt;
+    if (group && !(before && after && count_alike_in_group(*before, *after))) {
+      requeue_pods_of(pod.meta.ns, *group);
+    }
   }
   schedule_soon();
 }
 
 void SchedulerController::count_waiting(const Shared<Pod>& pod, std::int64_t change) {
-  if (pod && pod->meta.controller && needs_node(*pod) && pod->scheduler == stowage_scheduler) {
-    const std::string key = controller_key(pod->meta.ns, pod->meta.controller->uid);
-    waiting_[key].count += change;
-    if (waiting_[key].count == 0) {
-      waiting_.erase(key);
+  if (!pod || !needs_node(*pod) || pod->scheduler != stowage_scheduler) {
+    return;
+  }
+  for (const std::string& id :
+       {pod->meta.controller->uid, declares_group(*pod) ? pod_group_id_of(*pod) : ""}) {
+    if (id.empty()) {
+      continue;
+    }
+    const auto waiting = waiting_.try_emplace(controller_key(pod->meta.ns, id)).first;
+    waiting->second.count += change;
+    if (waiting->second.count == 0) {
+      waiting_.erase(waiting);
     }
   }
 }
@@ -274,7 +292,7 @@ void SchedulerController::on_reservation_change(const Uid& uid) {
   // A member that has lost its node is queued before any other pod can take the capacity.
   const Shared<Pod> pod = context_.caches.pod(uid);
   if (pod && needs_node(*pod) && reservations_.of(uid).empty()) {
-    if (const std::optional<Uid> group = pod_group_id(*pod, lister_)) {
+    if (const std::optional<Uid> group = find_group_id(*pod, lister_)) {
       controllers_.add(controller_key(pod->meta.ns, *group));
     }
   }
@@ -305,7 +323,7 @@ void SchedulerController::sync_pod(const Uid& uid) {
   }
   if (context_.stock->awaits_owner(*pod, context_.client.cluster_now())) {
     pods_.add_after(uid, 20ms);
-  } else if (const std::optional<Uid> group = pod_group_id(*pod, lister_)) {
+  } else if (const std::optional<Uid> group = find_group_id(*pod, lister_)) {
     // A member that only has a new condition is no news to the others.
     if (!is_for_the_packer(uid) || !scheduler_.update(pod)) {
       requeue_pods_of(pod->meta.ns, *group);
@@ -317,10 +335,45 @@ void SchedulerController::sync_pod(const Uid& uid) {
   }
 }
 
+// A controller's pods that name a group are synced with that group instead.
+std::vector<Shared<Pod>> SchedulerController::list_pods_of(const std::string& key) {
+  const auto [ns, id] = parse_key(key);
+  std::vector<Shared<Pod>> pods = lister_.declared_members(id);
+  if (pods.empty()) {
+    pods = lister_.pods_of(ns, id);
+    std::erase_if(pods, [this](const Shared<Pod>& pod) {
+      if (declares_group(*pod) && needs_node(*pod)) {
+        requeue_pods_of(pod->meta.ns, pod_group_id_of(*pod));
+      }
+      return declares_group(*pod);
+    });
+  }
+  return pods;
+}
+
+// While members are being created or let through their gates, each would change what all the others
+// say. So an obstacle is reported only once it has stayed the same for a moment.
+bool SchedulerController::is_still_forming(const std::string& key, const PodGroup& group) {
+  constexpr Duration time_to_form = 2s;
+  const auto waiting = waiting_.find(key);
+  if (waiting == waiting_.end()) {
+    return false;
+  }
+  WaitingPods& pods = waiting->second;
+  const SteadyTime now = context_.loop().steady_now();
+  if (std::exchange(pods.obstacle, group.obstacle) != group.obstacle) {
+    pods.obstacle_since = now;
+  }
+  const bool forming = !group.obstacle.empty() && now < pods.obstacle_since + time_to_form;
+  if (forming) {
+    controllers_.add_at(key, pods.obstacle_since + time_to_form);
+  }
+  return forming;
+}
+
 void SchedulerController::sync_pods_of(const std::string& key) {
   schedule_soon();
-  const std::vector<std::string_view> parts = split(key, '/');
-  const std::vector<Shared<Pod>> all = lister_.pods_of(std::string(parts.at(0)), Uid(parts.at(1)));
+  const std::vector<Shared<Pod>> all = list_pods_of(key);
   if (const auto known = waiting_.find(key); known != waiting_.end()) {
     constexpr std::int64_t pods_per_millisecond = 20;
     known->second.quiet_until =
@@ -336,12 +389,17 @@ void SchedulerController::sync_pods_of(const std::string& key) {
     return !live.empty() && !reaper_.is_busy(uid) &&
            (binder_.is_busy(uid) || reservations_.is_stored(live.back()));
   };
-  const std::optional<PendingPod> first = pending.empty() ? std::nullopt : pending.front();
-  const GroupState group = first && first->group && !may_bind(*first->group, all, is_reserved)
+  const auto first =
+      std::ranges::find_if(pending, [](const auto& pod) { return pod && pod->group; });
+  const PodGroup* gang = first == pending.end() ? nullptr : &*(*first)->group;
+  const bool forming = gang != nullptr && is_still_forming(key, *gang);
+  const GroupState group = gang != nullptr && !may_bind(*gang, all, is_reserved)
                                ? GroupState::Incomplete
                                : GroupState::Reserved;
   for (std::size_t at = 0; at < waiting.size(); ++at) {
-    if (const std::optional<PendingPod>& next = pending[at]) {
+    if (forming) {
+      dequeue(waiting[at]->meta.uid);
+    } else if (const std::optional<PendingPod>& next = pending[at]) {
       advance(*next, group);
     } else {
       forget(waiting[at]->meta.uid);
@@ -359,8 +417,7 @@ bool SchedulerController::is_for_the_packer(const Uid& pod) const {
 }
 
 bool SchedulerController::is_in_progress(const Pod& pod) const {
-  const std::optional<Uid> group = possible_pod_group_id(pod);
-  return binder_.is_busy(pod.meta.uid) || (group && ledgers_.is_reserving(*group));
+  return binder_.is_busy(pod.meta.uid) || ledgers_.is_reserving(pod_group_id_of(pod));
 }
 
 void SchedulerController::dequeue(const Uid& pod) {

@@ -12,6 +12,7 @@
 #include "controllers/scheduling/binder.h"
 #include "controllers/scheduling/evictor.h"
 #include "controllers/scheduling/failure_handler.h"
+#include "controllers/scheduling/partial_group_controller.h"
 #include "packer/scheduler.h"
 #include "reconcilers/gauges.h"
 #include "reconcilers/reconcile_result.h"
@@ -31,15 +32,18 @@ class SchedulerController {
   }
   // For when what a workload asks of its waiting pods has changed.
   void requeue_pods_of(const std::string& ns, const Uid& controller);
-  void add_to(MetricsInput& input) const;
+  void schedule_soon() { cycles_.add("all"); }
   [[nodiscard]] std::vector<Unschedulable> blocked() const { return scheduler_.blocked(); }
+  void add_to(MetricsInput& input) const;
 
  private:
   enum class GroupState { Reserved, Incomplete };
-  // The pods of one controller that need a node.
+  // The pods of one controller, or of one group, that need a node.
   struct WaitingPods {
     std::int64_t count = 0;
     SteadyTime quiet_until;  // A sync costs as much as there are pods, so large ones are paced.
+    std::string obstacle;    // The group's, and when it took that form.
+    SteadyTime obstacle_since;
   };
 
   void advance(const PendingPod& pending, GroupState group);
@@ -54,22 +58,23 @@ class SchedulerController {
   void on_bind_result(const Uid& pod, BindResult result);
   void sync_pod(const Uid& uid);
   void sync_pods_of(const std::string& key);
+  [[nodiscard]] std::vector<Shared<Pod>> list_pods_of(const std::string& key);
+  [[nodiscard]] bool is_still_forming(const std::string& key, const PodGroup& group);
   [[nodiscard]] bool is_ours_to_place(const Pod& pod) const;
   [[nodiscard]] bool is_for_the_packer(const Uid& pod) const;
   [[nodiscard]] bool is_in_progress(const Pod& pod) const;
   [[nodiscard]] bool keep_gathering();
-  void schedule_soon() { cycles_.add("all"); }
   void dequeue(const Uid& pod);
   void forget(const Uid& pod);
-  void yield_to_rival_gangs(const std::string& ns, const Uid& group);
+  void yield_to_rival_gangs(const Pod& waiting);
 
   Context& context_;
   Lister lister_;
   Scheduler scheduler_;
   WorkQueue pods_;
-  WorkQueue controllers_;  // By "namespace/UID". A group's members are synced together.
+  WorkQueue controllers_;  // By "namespace/UID", or by a group's id in the UID's place.
   WorkQueue cycles_;       // Has one key, which runs `schedule`.
-  std::unordered_map<std::string, WaitingPods> waiting_;  // By "namespace/UID".
+  std::unordered_map<std::string, WaitingPods> waiting_;  // By the same keys.
   std::optional<SteadyTime> gathering_since_;
   ReservationCache reservations_;
   NodeFaultTracker faults_;
@@ -78,6 +83,7 @@ class SchedulerController {
   Binder binder_;
   FailureHandler failures_;
   Evictor evictor_;
+  PartialGroupController partial_groups_;
 };
 
 }  // namespace stowage

@@ -4,6 +4,7 @@
 
 #include "controllers/exception_events.h"
 #include "controllers/pull/pull_ahead_controller.h"
+#include "controllers/repack/repack_controller.h"
 #include "controllers/runtime/pace.h"
 #include "controllers/sample_audit.h"
 #include "model/text.h"
@@ -283,12 +284,15 @@ template <class Workload>
 typename WorkloadController<Workload>::Result WorkloadController<Workload>::decide(
     typename Worker::Item& item, const Shared<Workload>& workload, WallTime now) {
   WorkloadState& state = item.state;
+  const ObjectMeta& meta = workload->meta;
+  const std::string spare = context_.repack != nullptr ? context_.repack->spare_pod_of(meta) : "";
   const auto recount = [&] {
-    const ObjectMeta& meta = workload->meta;
-    return reconcile(observe(workload, state, context_.caches.pods_of(meta.ns, meta.uid), now),
-                     now);
+    std::vector<Shared<Pod>> pods = context_.caches.pods_of(meta.ns, meta.uid);
+    std::erase_if(pods, [&](const Shared<Pod>& pod) { return pod->meta.name == spare; });
+    return reconcile(observe(workload, state, std::move(pods), now), now);
   };
-  if (state.pods && context_.loop().steady_now() < state.recount_at.value_or(SteadyTime::max())) {
+  if (state.pods && spare.empty() &&
+      context_.loop().steady_now() < state.recount_at.value_or(SteadyTime::max())) {
     const Observed<Workload> observed = observe_sample(workload, state, now);
     Result result = reconcile(observed, now);
     if (!needs_all_pods(observed, result, now)) {

@@ -66,7 +66,7 @@ rules:
     resources: [pods]
     verbs: [create, patch, delete]
   - apiGroups: [""]
-    resources: [pods/binding]
+    resources: [pods/binding, pods/eviction]
     verbs: [create]
   - apiGroups: [""]
     resources: [persistentvolumeclaims, pods/status]
@@ -93,6 +93,10 @@ rules:
   - apiGroups: [stowage.dev]
     resources: [deployments/finalizers, jobs/finalizers]
     verbs: [update]
+  # They are read only once a pod names one, so their CRDs need not be installed.
+  - apiGroups: [scheduling.x-k8s.io, scheduling.volcano.sh]
+    resources: [podgroups]
+    verbs: [get, list, watch]
   # For the health of stock workloads, in namespaces that are labelled for it.
   - apiGroups: [apps]
     resources: [daemonsets, deployments, replicasets, statefulsets]

@@ -92,6 +92,14 @@ void Cache::remove_pod(NodeInfo& node_info, const Shared<PodInfo>& pod_info) {
   NodeIndex::rebucket(node_info);
 }
 
+std::size_t Cache::count_placed_members(const GroupId& group) const {
+  std::int64_t count = 0;
+  for (const PodClass* pod_class : pod_classes.of_group(group)) {
+    count += pod_class->sample->terminating() ? 0 : pod_class->placed_count;
+  }
+  return static_cast<std::size_t>(count);
+}
+
 std::vector<std::string> Cache::dra_resources() const {
   std::vector<std::string> names;
   for (const auto& [name, device_class] : device_classes) {
@@ -105,6 +113,30 @@ std::vector<std::string> Cache::dra_resources() const {
 void Cache::add_nomination(NodeInfo& node_info, Nomination nomination) {
   nominations[nomination.pod->meta.uid] = &node_info;
   node_info.nominations.push_back(std::move(nomination));
+}
+
+std::vector<KeptRoom> Cache::set_kept_rooms(const std::string& holder,
+                                            std::vector<KeptRoom> rooms) {
+  // The pod may have a nomination of its own, so this one goes under another UID.
+  const auto uid_for = [&](const KeptRoom& room) { return holder + '/' + room.pod->meta.uid; };
+  std::vector<KeptRoom> before = std::exchange(kept_rooms[holder], std::move(rooms));
+  for (const KeptRoom& room : before) {
+    remove_nomination(uid_for(room));
+  }
+  for (const KeptRoom& room : kept_rooms[holder]) {
+    Pod copy = *room.pod;
+    copy.meta.uid = uid_for(room);
+    copy.meta.deletion_requested_at.reset();
+    const Shared<Pod> pod = share(std::move(copy));
+    add_nomination(ensure_node_info(room.node), {.reason = Nomination::Reason::Kept,
+                                                 .pod = pod,
+                                                 .pod_class = pod_classes.of(pod),
+                                                 .kept = room});
+  }
+  if (kept_rooms[holder].empty()) {
+    kept_rooms.erase(holder);
+  }
+  return before;
 }
 
 std::optional<std::string> Cache::remove_nomination(const Uid& pod) {

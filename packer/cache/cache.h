@@ -31,13 +31,14 @@ struct Cache {
   std::map<std::string, Shared<DeviceClass>> device_classes;
   DisruptionBudgets budgets;
   TerminationTracker terminations;
-  std::set<Uid, std::less<>> pod_groups;  // The ids of those that exist.
   SelectivePods selective_pods;
+  std::map<GroupId, std::size_t> pod_groups;  // The minimum of each that an object defines.
   LargeImages large_images;
   std::map<std::string, ImageHints> image_hints;  // By revision.
 
-  std::unordered_map<Uid, NodeInfo*> nominations;  // By pod.
-  std::map<std::int32_t, std::size_t> priorities;  // How many placed pods have each.
+  std::unordered_map<Uid, NodeInfo*> nominations;           // By pod.
+  std::map<std::string, std::vector<KeptRoom>> kept_rooms;  // By holder. Each is a nomination.
+  std::map<std::int32_t, std::size_t> priorities;           // How many placed pods have each.
   std::size_t pods_that_will_terminate = 0;
   std::uint64_t last_arrival = 0;  // See PodInfo::arrival.
 
@@ -56,6 +57,11 @@ struct Cache {
   // Returns the node that the pod was nominated to, if any.
   std::optional<std::string> remove_nomination(const Uid& pod);
 
+  // Returns those that the holder had.
+  std::vector<KeptRoom> set_kept_rooms(const std::string& holder, std::vector<KeptRoom> rooms);
+
+  // Without terminating ones.
+  [[nodiscard]] std::size_t count_placed_members(const GroupId& group) const;
   [[nodiscard]] std::vector<std::string> dra_resources() const;
   [[nodiscard]] bool has_priority_below(std::int32_t priority) const {
     return !priorities.empty() && priorities.begin()->first < priority;

@@ -67,6 +67,15 @@ struct NodeClass {
   [[nodiscard]] std::int64_t share(std::size_t dimension, Amount amount) const {
     return static_cast<std::int64_t>(static_cast<double>(amount) * share_of_one[dimension]);
   }
+  // The shares of all its resources but the pod count, added up.
+  [[nodiscard]] std::int64_t total_share(const ResourceVector& amounts) const {
+    std::int64_t sum = 0;
+    for (std::size_t dimension = 0; dimension < max_dimensions; ++dimension) {
+      const Amount amount = std::min(amounts[dimension], allocatable[dimension]);
+      sum += dimension == pods_dimension ? 0 : share(dimension, amount);
+    }
+    return sum;
+  }
 };
 
 // Sorts the nodes into classes, and interns their labels as topology domains.

@@ -49,13 +49,15 @@ struct Nomination {
   enum class Reason {
     Preemption,  // It has preempted there. Only a higher priority may take the room.
     Starvation,  // It has waited longest. An older pod may take the room too.
+    Kept,        // See KeptRoom.
   };
 
   Reason reason = Reason::Preemption;
   Shared<Pod> pod;
   std::shared_ptr<PodClass> pod_class;
   WallTime since;
-  std::vector<Shared<Pod>> victims;  // Those on this node that are to be deleted for it.
+  std::vector<Shared<Pod>> victims;  // Those that are to be deleted for it. A group goes whole.
+  KeptRoom kept;                     // Set if that is the reason.
 };
 
 // All that is known under one node name. It outlives the Node object while anything refers to it.
@@ -68,6 +70,7 @@ struct NodeInfo {
   // Those with a pod that became Ready here since `fault_levels` last changed. "" stands for any.
   std::set<std::string> ready_revisions;
   ShownImages shown_images;
+  bool emptied = false;  // Repacking is emptying it, or has just done so.
 
   // Kept by NodeIndex, while there is a node.
   NodeClass* node_class = nullptr;

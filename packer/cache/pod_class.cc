@@ -21,8 +21,8 @@ std::vector<std::size_t> tags_of(const PodClass& pod_class) {
   if (!pod_class.revision.empty()) {
     tags.push_back(hash_with(HasRevision, pod_class.revision));
   }
-  if (!pod_class.group_id().empty()) {
-    tags.push_back(hash_with(InGroup, pod_class.group_id()));
+  if (!pod_class.group_id.empty()) {
+    tags.push_back(hash_with(InGroup, pod_class.group_id));
   }
   for (const auto& [key, value] : pod_class.sample->meta.labels) {
     tags.push_back(label_tag(HasLabel, key, value));
@@ -122,7 +122,9 @@ bool PodClass::describes(const Pod& pod) const {
   return sample->meta.ns == pod.meta.ns && controller_of(*sample) == controller_of(pod) &&
          sample->terminating() == pod.terminating() && sample->meta.labels == pod.meta.labels &&
          sample->constraints->affinity == pod.constraints->affinity &&
-         sample->constraints->anti_affinity == pod.constraints->anti_affinity;
+         sample->constraints->anti_affinity == pod.constraints->anti_affinity &&
+         sample->meta.annotations.get(volcano_group_annotation) ==
+             pod.meta.annotations.get(volcano_group_annotation);
 }
 
 bool PodClass::selects(Term::Type type, const PodClass& other, const Namespaces& known) const {
@@ -140,7 +142,7 @@ std::shared_ptr<PodClass> PodClasses::of(const Shared<Pod>& pod) {
   }
   std::shared_ptr<PodClass> pod_class(
       new PodClass{pod, pod->meta.controller ? revision_id(*pod) : "", workload_class_of(*pod),
-                   terms_of(*pod)},
+                   terms_of(*pod), pod_group_id_of(*pod)},
       [this](const PodClass* unused) { forget_class(*std::unique_ptr<const PodClass>(unused)); });
   interned_.emplace(hash, std::pair(pod_class.get(), pod_class));
   for (const std::size_t tag : tags_of(*pod_class)) {
@@ -207,7 +209,7 @@ void PodClasses::find_revision(const std::string& revision, List& found) const {
 PodClasses::List PodClasses::of_group(std::string_view group_id) const {
   List found;
   find_tagged(hash_with(InGroup, group_id), found);
-  std::erase_if(found, [&](const PodClass* members) { return members->group_id() != group_id; });
+  std::erase_if(found, [&](const PodClass* members) { return members->group_id != group_id; });
   return found;
 }
 

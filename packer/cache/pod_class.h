@@ -40,13 +40,13 @@ struct PodClass {
   std::string revision;  // Empty for pods without a controller.
   WorkloadClass workload_class = WorkloadClass::Standalone;
   std::vector<Term> terms;
+  GroupId group_id;  // See pod_group_id_of.
 
   std::unordered_map<const NodeInfo*, std::int64_t> placed;  // How many are on each node.
   std::int64_t placed_count = 0;
   std::int64_t waiting = 0;
 
   [[nodiscard]] bool describes(const Pod& pod) const;
-  [[nodiscard]] std::string_view group_id() const { return pod_group_id_of(*sample); }
   // Whether one of its terms of that type selects the other's pods.
   [[nodiscard]] bool selects(Term::Type type, const PodClass& other, const Namespaces& known) const;
 };

@@ -47,6 +47,17 @@ using ResourceVector = std::array<Amount, max_dimensions>;
   return name.find('/') != std::string_view::npos;
 }
 
+[[nodiscard]] inline Amount count_fitting(const ResourceVector& request,
+                                          const ResourceVector& room) {
+  Amount count = INT32_MAX;
+  for (std::size_t dimension = 0; dimension < max_dimensions; ++dimension) {
+    if (request[dimension] > 0) {
+      count = std::min(count, room[dimension] / request[dimension]);
+    }
+  }
+  return count;
+}
+
 // Says which resource each dimension holds. The first resources that nodes offer get one. Any other
 // is accounted for by name, which is as exact but slower, and has no say in scoring.
 class ResourceIndex {

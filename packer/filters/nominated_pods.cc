@@ -17,14 +17,14 @@ constexpr Cause saved_for_older_cause{
 };
 
 bool must_yield_to(const CycleState& state, const Nomination& nomination) {
-  if (state.uses_siblings_nominations &&
-      nomination.pod_class->revision == state.pod_class->revision) {
+  if (state.may_use(nomination) || (state.uses_siblings_nominations &&
+                                    nomination.pod_class->revision == state.pod_class->revision)) {
     return false;
   }
   if (nomination.pod->priority != state.pod->priority) {
     return nomination.pod->priority > state.pod->priority;
   }
-  return nomination.reason == Nomination::Reason::Preemption || nomination.since <= state.since;
+  return nomination.reason != Nomination::Reason::Starvation || nomination.since <= state.since;
 }
 
 FilterResult check_nominations(const CycleState& state, const NodeInfo& node_info,

@@ -31,8 +31,11 @@ bool may_satisfy_affinity(const HintInput& input) {
 
 }  // namespace
 
-PodAffinity::PodAffinity(const Cache& cache, const PodClass& own)
-    : cache_(cache), own_(own), matching_(cache.nodes), matches_itself_(matches_all_terms(own)) {
+PodAffinity::PodAffinity(const Cache& cache, const PodClass& own, bool match_follows)
+    : cache_(cache),
+      own_(own),
+      matching_(cache.nodes),
+      may_be_first_(match_follows || matches_all_terms(own)) {
   for (const Term& term : own.terms) {
     if (term.type == Term::Type::RequiredAffinity) {
       matching_[term.topology_key];
@@ -57,8 +60,8 @@ void PodAffinity::add_effects(const PodClass& other, CountEffects& effects) {
 
 bool PodAffinity::allows(const NodeInfo& node_info, Granularity granularity) const {
   // The first of some pods that want to be near each other may go to any domain.
-  const bool is_first = matches_itself_ && std::all_of(matching_.begin(), matching_.end(),
-                                                       std::mem_fn(&DomainCounts::empty));
+  const bool is_first = may_be_first_ && std::all_of(matching_.begin(), matching_.end(),
+                                                     std::mem_fn(&DomainCounts::empty));
   return std::all_of(matching_.begin(), matching_.end(), [&](const DomainCounts& counts) {
     return counts.has_domain(node_info) &&
            (is_first ||

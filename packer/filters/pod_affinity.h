@@ -8,7 +8,8 @@ namespace stowage::packing {
 // Counts, for one pod, where the pods are that its required pod affinity asks for.
 class PodAffinity {
  public:
-  PodAffinity(const Cache& cache, const PodClass& own);
+  // See Confinement for `match_follows`.
+  PodAffinity(const Cache& cache, const PodClass& own, bool match_follows);
 
   void add_effects(const PodClass& other, CountEffects& effects);
 
@@ -21,7 +22,7 @@ class PodAffinity {
   const Cache& cache_;
   const PodClass& own_;
   CountsByKey matching_;
-  bool matches_itself_ = false;
+  bool may_be_first_ = false;
 };
 
 }  // namespace stowage::packing

@@ -25,7 +25,7 @@ void apply_effects(const CountEffects& effects, const NodeInfo& node_info, std::
 }  // namespace
 
 CycleState::CycleState(Cache& its_cache, Shared<Pod> its_pod, std::shared_ptr<PodClass> its_class,
-                       Strategy wanted)
+                       Strategy wanted, Confinement its_confinement)
     : cache(its_cache),
       pod(std::move(its_pod)),
       pod_class(std::move(its_class)),
@@ -35,10 +35,11 @@ CycleState::CycleState(Cache& its_cache, Shared<Pod> its_pod, std::shared_ptr<Po
       names_nodes(packing::names_nodes(*pod->constraints)),
       pinned_nodes(packing::pinned_nodes(*pod->constraints)),
       tried_nodes(split(pod->meta.annotations.get(tried_nodes_annotation).value_or(""), ',')),
+      confinement(std::move(its_confinement)),
       volumes(cache.storage, *pod),
       volume_limits(cache.storage, *pod),
       spread(cache, *pod, *pod_class),
-      affinity(cache, *pod_class),
+      affinity(cache, *pod_class, confinement.match_follows),
       anti_affinity(cache, *pod_class),
       preferred_affinity(cache, *pod_class),
       replica_spread(cache, *pod_class),
@@ -95,12 +96,32 @@ void CycleState::count_nominees() {
     const Nomination& nomination = *std::find_if(
         node_info->nominations.begin(), node_info->nominations.end(),
         [&nominee = uid](const Nomination& known) { return known.pod->meta.uid == nominee; });
-    if (nomination.reason == Nomination::Reason::Preemption &&
-        nomination.pod->priority >= pod->priority) {
+    if (may_use(nomination)) {
+      if (nomination.pod->requests.resources == pod->requests.resources) {
+        kept_nodes.push_back(node_info);
+      }
+    } else if (nomination.reason != Nomination::Reason::Starvation &&
+               nomination.pod->priority >= pod->priority) {
       spread.add_nominee(*nomination.pod_class, *node_info);
       anti_affinity.add_nominee(*nomination.pod_class, *node_info);
     }
   }
+  std::ranges::sort(kept_nodes, {}, &NodeInfo::name);
+}
+
+bool CycleState::may_use(const Nomination& nomination) const {
+  if (nomination.reason != Nomination::Reason::Kept) {
+    return false;
+  }
+  switch (nomination.kept.kept_for) {
+    case KeptRoom::For::Group:
+      return nomination.pod_class->group_id == pod_class->group_id;
+    case KeptRoom::For::Revision:
+      return nomination.pod_class->revision == pod_class->revision;
+    case KeptRoom::For::Pod:
+      break;
+  }
+  return nomination.kept.pod->meta.uid == pod->meta.uid;
 }
 
 void CycleState::choose_filters() {

@@ -16,6 +16,7 @@
 #include "packer/filters/topology_spread.h"
 #include "packer/filters/volume_binding.h"
 #include "packer/filters/volume_limits.h"
+#include "packer/framework/confinement.h"
 #include "packer/framework/filter_table.h"
 #include "packer/scoring/image_locality.h"
 #include "packer/scoring/preferred_affinity.h"
@@ -36,7 +37,7 @@ struct FilterFailure {
 // comes or goes, and nothing else in the cache changes.
 struct CycleState {
   CycleState(Cache& its_cache, Shared<Pod> its_pod, std::shared_ptr<PodClass> its_class,
-             Strategy wanted = Strategy::Pack);
+             Strategy wanted = Strategy::Pack, Confinement its_confinement = {});
   CycleState(const CycleState&) = delete;
   CycleState& operator=(const CycleState&) = delete;
 
@@ -46,6 +47,8 @@ struct CycleState {
 
   // Whether any inter-pod rule bears on the pod, be it its own or another pod's.
   [[nodiscard]] bool has_inter_pod_rules() const;
+  // Whether the nomination is room that is kept for this pod, or for any like it.
+  [[nodiscard]] bool may_use(const Nomination& nomination) const;
   // The positions in filter_table of the filters that have a node check to run for this pod.
   [[nodiscard]] std::span<const std::uint8_t> applicable_filters() const {
     return {filters_.data(), filter_count_};
@@ -60,6 +63,8 @@ struct CycleState {
   bool names_nodes;  // Its node affinity can tell apart two nodes of one class.
   std::optional<std::vector<std::string>> pinned_nodes;
   std::vector<std::string_view> tried_nodes;
+  Confinement confinement;
+  std::vector<NodeInfo*> kept_nodes;  // Where room of its size is kept for it, by name.
 
   VolumeBinding volumes;
   VolumeLimits volume_limits;

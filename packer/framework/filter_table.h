@@ -13,6 +13,7 @@
   FILTER(node_unschedulable)            \
   FILTER(taint_toleration)              \
   FILTER(node_affinity)                 \
+  FILTER(group_topology)                \
   FILTER(node_features)                 \
   FILTER(volume_binding)                \
   FILTER(node_ports)                    \

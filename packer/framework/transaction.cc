@@ -16,18 +16,38 @@ NodeInfo* find_hinted_node(const CycleState& state, const std::string& hint, boo
   return holds ? node_info : nullptr;
 }
 
-}  // namespace
-
-Transaction::~Transaction() {
-  for (auto placement = placements_.rbegin(); placement != placements_.rend(); ++placement) {
-    if (placement->pod_info) {
-      cache_.remove_pod(*placement->node_info, placement->pod_info);
-      ++placement->member->pod_class->waiting;
-    }
-    for (const auto& pod_info : placement->displaced) {
-      cache_.add_pod(*placement->node_info, pod_info);
+// A member may have been lost because of its node, so a node with faults gets no preference.
+NodeInfo* find_kept_node(const CycleState& state) {
+  for (const NodeInfo* node_info : state.kept_nodes) {
+    if (NodeInfo* kept = find_hinted_node(state, node_info->name, false)) {
+      return kept;
     }
   }
+  return nullptr;
+}
+
+}  // namespace
+
+Transaction::~Transaction() { undo_all(); }
+
+void Transaction::undo_all() {
+  while (!placements_.empty()) {
+    undo_last();
+  }
+}
+
+void Transaction::undo_last() {
+  const TrialPlacement& placement = placements_.back();
+  if (placement.pod_info) {
+    cache_.remove_pod(*placement.node_info, placement.pod_info);
+    ++placement.member->pod_class->waiting;
+    backlog_ = plus(backlog_, placement.pod_info->request);
+  }
+  for (const auto& pod_info : placement.displaced) {
+    cache_.add_pod(*placement.node_info, pod_info);
+  }
+  placements_.pop_back();
+  state_.reset();
 }
 
 CycleState& Transaction::state_for(const QueuedPod& member) {
@@ -36,8 +56,8 @@ CycleState& Transaction::state_for(const QueuedPod& member) {
       state_owner_ == &member || (state_owner_ != nullptr && state_owner_->entry == member.entry &&
                                   member.pod->volume_claims.empty() &&
                                   (!member.group || have_same_signature(*state_owner_, member)));
-  if (!can_reuse || !state_) {
-    state_.emplace(cache_, member.pod, member.pod_class, member.strategy);
+  if (!can_reuse || !state_ || state_->confinement != member.role.confinement) {
+    state_.emplace(cache_, member.pod, member.pod_class, member.strategy, member.role.confinement);
   }
   state_owner_ = &member;
   state_->since = member.group ? member.entry->key.since : member.pod->meta.created;
@@ -49,6 +69,7 @@ bool Transaction::try_place(QueuedPod& member) {
   const CycleState& state = state_for(member);
   const std::string hint = std::exchange(member.hinted_node, {});
   NodeInfo* hinted = find_hinted_node(state, hint, member.group.has_value());
+  hinted = hinted != nullptr ? hinted : find_kept_node(state);
   NodeInfo* node_info = hinted != nullptr ? hinted : select_node(state);
   if (node_info != nullptr) {
     place_on(member, *node_info);

@@ -35,6 +35,8 @@ class Transaction {
   // Requires: it fits on the node once `displaced` have left that.
   void place_on(QueuedPod& member, NodeInfo& node_info,
                 const std::vector<Shared<PodInfo>>& displaced = {});
+  void undo_last();
+  void undo_all();
 
   [[nodiscard]] const std::vector<TrialPlacement>& placements() const { return placements_; }
   [[nodiscard]] std::vector<TrialPlacement> commit() { return std::exchange(placements_, {}); }

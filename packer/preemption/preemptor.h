@@ -8,6 +8,16 @@
 
 namespace stowage::packing {
 
+struct PricedPlan {
+  Plan plan;
+  PreemptionCost cost;  // Of all its victims together.
+
+  // Whether it places more members, or as many for less.
+  [[nodiscard]] bool beats(const PricedPlan& other) const {
+    return plan.size() != other.plan.size() ? plan.size() > other.plan.size() : cost < other.cost;
+  }
+};
+
 // Decides whom an entry that fits nowhere must preempt. It changes nothing itself.
 class Preemptor {
  public:
@@ -17,7 +27,8 @@ class Preemptor {
   explicit Preemptor(VictimTest may_be_victim) : may_be_victim_(std::move(may_be_victim)) {}
 
   // Places its first members in the room of terminating pods, and of as few victims as will do.
-  [[nodiscard]] Plan plan_preemption(const Demand& demand) const;
+  // If those take a group below its minimum, its other members are victims too.
+  [[nodiscard]] PricedPlan plan_preemption(const Demand& demand) const;
 
   // A pod that should have left by now, and without which there would be a plan.
   // Requires: plan_preemption finds none.

@@ -1,5 +1,7 @@
 #include "packer/preemption/trial.h"
 
+#include <set>
+
 #include "packer/framework/transaction.h"
 
 namespace stowage::packing {
@@ -45,12 +47,19 @@ std::map<std::string, ResourceVector> measure_capacity(const Transaction& transa
 TrialResult run_trial(const Demand& demand, VictimSearch* search, std::size_t most) {
   Transaction transaction(demand.cache, demand.backlog);
   Plan plan;
-  for (QueuedPod* member : demand.entry.members) {
-    auto planned = plan.size() < most ? place_member(transaction, *member, search) : std::nullopt;
-    if (!planned) {
+  std::set<std::size_t> failed_shapes;
+  for (QueuedPod* member : demand.order) {
+    const bool skips = failed_shapes.contains(member->role.shape) ||
+                       (plan.size() >= most && !member->role.essential);
+    if (auto planned = skips ? std::nullopt : place_member(transaction, *member, search)) {
+      plan.push_back(*std::move(planned));
+    } else if (member->role.essential) {
+      return {};
+    } else if (!demand.entry.gang || demand.min_count >= demand.order.size()) {
       break;
+    } else {
+      failed_shapes.insert(member->role.shape);
     }
-    plan.push_back(*std::move(planned));
   }
   if (plan.size() < demand.min_count) {
     return {};

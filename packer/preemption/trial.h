@@ -15,6 +15,7 @@ struct Demand {
   QueueEntry& entry;
   ResourceVector backlog;     // All that is about to be placed, this entry included.
   std::size_t min_count = 1;  // How many of its members must get a node for any to have one.
+  std::vector<QueuedPod*> order{entry.members.begin(), entry.members.end()};  // They are tried so.
 };
 
 // Where one pod would go, and who would have to leave first.
@@ -24,7 +25,7 @@ struct PlannedPlacement {
   std::vector<Uid> displaced;
   std::vector<Shared<Pod>> victims;  // Those of the displaced that are not leaving in any case.
 };
-using Plan = std::vector<PlannedPlacement>;  // For the first members of an entry, in their order.
+using Plan = std::vector<PlannedPlacement>;  // In the order of the demand.
 
 struct TrialResult {
   Plan plan;  // Empty if fewer than min_count members found a node.

@@ -21,6 +21,8 @@ void VictimSearch::count_as_lost(const Pod& victim) {
 std::optional<Candidate> VictimSearch::evaluate_node(CycleState& state, NodeInfo& node_info) const {
   ++state.cache.steps;
   if (!node_info.node || !fits(state.request, node_info.node_class->allocatable) ||
+      (!state.confinement.domain.empty() &&
+       filters::group_topology.check_node(state, node_info, node_info.usage)) ||
       run_static_filters(*state.pod, *node_info.node)) {
     return std::nullopt;
   }
@@ -78,6 +80,11 @@ std::optional<Candidate> VictimSearch::find_cheapest(CycleState& state,
         candidate && candidate->cost.needs_new_victims == 0) {
       return candidate;
     }
+  }
+  const Shared<Pod> last = std::exchange(ranked_for_, state.pod);
+  if (last &&
+      (last->requests != state.pod->requests || last->constraints != state.pod->constraints)) {
+    ranked_.clear();
   }
   if (auto candidate = take_cheapest_ranked(state)) {
     return candidate;

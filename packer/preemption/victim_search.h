@@ -28,14 +28,17 @@ struct Candidate {
 };
 
 // Finds the node on which the fewest and least important pods stand in a pod's way. It serves a
-// series of similar pods, of which each is placed before the next is asked for.
+// series of pods, of which each is placed before the next is asked for.
 class VictimSearch {
  public:
   // It is asked only about a PodInfo whose pod is known.
   using Policy = std::function<Eligibility(const PodInfo&, const NodeInfo&)>;
 
-  VictimSearch(const Cache& cache, Policy policy)
-      : cache_(cache), policy_(std::move(policy)), costs_(cache) {}
+  VictimSearch(const Cache& cache, Policy policy, VictimFate fate = VictimFate::Preempted)
+      : cache_(cache), policy_(std::move(policy)), costs_(cache, fate) {}
+
+  // The groups whose members it has considered.
+  [[nodiscard]] const RunningGroups& groups() const { return costs_.groups(); }
 
   // Takes in a victim that was chosen earlier, and that the cache still shows as running.
   void count_as_lost(const Pod& victim);
@@ -65,6 +68,7 @@ class VictimSearch {
   std::optional<PotentialVictims> leaving_;
   // The nodes by their cost when they were last evaluated. It spares later pods a scan of them all.
   std::set<std::pair<PreemptionCost, std::string>> ranked_;
+  Shared<Pod> ranked_for_;
 };
 
 }  // namespace stowage::packing

@@ -24,7 +24,7 @@ void EventHandler::handle_events(Source source) {
     queue_.activate_gangs();
   }
   for (const auto& pod_class : events.moved_classes) {
-    queue_.activate_gang(pod_class->group_id());
+    queue_.activate_gang(pod_class->group_id);
   }
   const QueueingHints hints(cache_, events);
   std::vector<QueueEntry*> helped;

@@ -131,7 +131,8 @@ void SchedulingQueue::insert_sorted(QueueEntry& entry, bool active) {
   entry.key = {first->priority, first->meta.created, first};
   if (entry.gang) {
     // A gang that is partly placed wastes its nodes until it is whole, so it goes first.
-    entry.key.since = count_placed_members(*entry.gang) > 0 ? WallTime::min() : entry.gang->created;
+    entry.key.since =
+        cache_.count_placed_members(entry.gang->id) > 0 ? WallTime::min() : entry.gang->created;
   }
   entry.active = active;
   (active ? active_ : unschedulable_).insert(&entry);
@@ -151,14 +152,6 @@ void SchedulingQueue::activate_gangs() {
       activate(entry);
     }
   }
-}
-
-std::size_t SchedulingQueue::count_placed_members(const PodGroup& gang) const {
-  std::int64_t count = 0;
-  for (const PodClass* pod_class : cache_.pod_classes.of_group(gang.id)) {
-    count += pod_class->sample->terminating() ? 0 : pod_class->placed_count;
-  }
-  return static_cast<std::size_t>(count);
 }
 
 }  // namespace stowage::packing

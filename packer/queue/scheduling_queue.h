@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "packer/cache/cache.h"
+#include "packer/framework/confinement.h"
 #include "packer/pending_pod.h"
 #include "packer/result.h"
 
@@ -15,12 +16,20 @@ namespace stowage::packing {
 
 struct QueueEntry;
 
+// What a member's gang asks of it at the try under way. See packer/gang/.
+struct GroupRole {
+  bool essential = false;
+  std::size_t shape = 0;
+  Confinement confinement;
+};
+
 // A pending pod with what the scheduler remembers of it, like kube-scheduler's QueuedPodInfo.
 struct QueuedPod : PendingPod {
   std::shared_ptr<PodClass> pod_class;
   QueueEntry* entry = nullptr;
   std::string nominated_node;  // Where room is held for it, or last was.
   std::string hinted_node;     // Where it should go at its next try, if it fits there.
+  GroupRole role;
 
   // As last reported.
   Shared<Diagnosis> diagnosis;
@@ -92,8 +101,6 @@ class SchedulingQueue {
 
   void activate_gang(std::string_view group_id);
   void activate_gangs();
-
-  [[nodiscard]] std::size_t count_placed_members(const PodGroup& gang) const;
 
   [[nodiscard]] const Entries& active() const { return active_; }
   [[nodiscard]] const Entries& unschedulable() const { return unschedulable_; }

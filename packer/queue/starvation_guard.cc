@@ -7,14 +7,14 @@
 
 namespace stowage::packing {
 
-void StarvationGuard::save_room(const Demand& demand) {
+bool StarvationGuard::save_room(const Demand& demand) {
   QueueEntry& entry = demand.entry;
   if (cache_.pods_that_will_terminate == 0 || !may_save_for(entry)) {
-    return;
+    return false;
   }
   const Plan plan = plan_after_terminations(demand);
   if (plan.empty()) {
-    return;
+    return false;
   }
   const ReleasedNodes displaced =
       saved_for_ != nullptr ? release_nominations(cache_, *saved_for_) : ReleasedNodes();
@@ -22,6 +22,7 @@ void StarvationGuard::save_room(const Demand& demand) {
   saved_for_ = &entry;
   start_wait_if_closer(entry, plan);
   reopened_ = announce_freed_nodes(cache_, displaced) || reopened_;
+  return true;
 }
 
 bool StarvationGuard::stop_saving_for(const QueueEntry& entry) {
@@ -72,7 +73,7 @@ Plan StarvationGuard::plan_after_terminations(const Demand& demand) const {
       return Eligibility::Leaving;
     }
     if (other.arrival <= last_long_running ||
-        (entry.gang && other.pod_class->group_id() == entry.gang->id)) {
+        (entry.gang && other.pod_class->group_id == entry.gang->id)) {
       return Eligibility::Stays;
     }
     // A node that has been draining for it is not given up for one that looks a little better.

@@ -23,7 +23,8 @@ class StarvationGuard {
     return saved_for_ == nullptr || entry.key < saved_for_->key;
   }
   // Saves room if it may and if that would help, and takes it from the entry that had it.
-  void save_room(const Demand& demand);
+  // Returns whether it has.
+  bool save_room(const Demand& demand);
 
   // When an entry's nominations are released. Returns whether they were saved room.
   [[nodiscard]] bool stop_saving_for(const QueueEntry& entry);

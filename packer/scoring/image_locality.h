@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "model/workload.h"
 #include "packer/cache/cache.h"
 #include "packer/scoring/replica_spread.h"
 

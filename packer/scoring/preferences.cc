@@ -53,6 +53,7 @@ PreferenceScore score_preferences(const CycleState& state, const NodeInfo& node_
           .skew = state.spread.soft_skew(node_info, granularity),
           .zone_crowding = crowding_beyond(replicas.zone_allowance(node_info)),
           .node_crowding = exact ? crowding_beyond(replicas.node_allowance(node_info)) : 0,
+          .emptied = exact && node_info.emptied ? 1 : 0,
           .images = exact ? state.image_locality.score(node_info) : ImageScore()};
 }
 

@@ -39,6 +39,12 @@ bool has_started_pod(const RevisionPods& revision_pods) {
                      [](const Shared<Pod>& pod) { return apps_started(*pod).has_value(); });
 }
 
+// Whoever has put the gates there, such as Kueue, decides how long that wait is.
+bool waits_only_for_gates(const RevisionPods& target) {
+  return target.bound() == target.available && std::ranges::any_of(target.active, &Pod::gated) &&
+         std::ranges::none_of(target.active, is_unschedulable);
+}
+
 HealthLimits health_limits(const DeploymentSpec& spec, HealthLimits defaults) {
   defaults.healthy_deadline =
       std::max(defaults.healthy_deadline, spec.progress_deadline.value_or(0s));
@@ -164,7 +170,7 @@ class RolloutSync {
     const bool waits =
         progress_.step_wait != StepWait::None && !check_refusal(observed_, progress_);
     if (rollout_.completed || waits || progress_.check_failure || done ||
-        waits_only_for_pulls(progress_, target())) {
+        waits_only_for_pulls(progress_, target()) || waits_only_for_gates(target())) {
       rollout_.last_progress.reset();
       rollout_.best_progress = 0;
     } else {

@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "model/repack.h"
 #include "model/text.h"
 #include "packer/scoring/default_spread.h"
 #include "reconcilers/deployment/revisions.h"
@@ -210,6 +211,28 @@ class ScaleDownChooser {
   std::map<std::vector<const PodCounts*>, Peers> peers_;
 };
 
+// A move that was cut short leaves a pod beside the one that it was to replace. That one may only
+// be evicted, so the new one goes, unless that would leave fewer available.
+std::vector<Shared<Pod>> take_spare_pods(std::vector<Shared<Pod>>& pods, std::size_t most,
+                                         Duration min_ready, WallTime now) {
+  std::set<std::string_view> uids;
+  for (const Shared<Pod>& pod : pods) {
+    uids.insert(pod->meta.uid);
+  }
+  const auto is_spare = [&](const Shared<Pod>& pod) {
+    return uids.contains(pod->meta.annotations.get(replaces_annotation).value_or(""));
+  };
+  std::vector<Shared<Pod>> spare;
+  if (std::ranges::all_of(pods, [&](const Shared<Pod>& pod) {
+        return is_spare(pod) || is_available(*pod, min_ready, now);
+      })) {
+    std::ranges::copy_if(pods, std::back_inserter(spare), is_spare);
+  }
+  spare.resize(std::min(spare.size(), most));
+  std::erase_if(pods, [&](const Shared<Pod>& pod) { return std::ranges::count(spare, pod) > 0; });
+  return spare;
+}
+
 }  // namespace
 
 std::vector<Shared<Pod>> choose_pods_to_delete(const std::vector<Shared<Pod>>& pods,
@@ -221,8 +244,9 @@ std::vector<Shared<Pod>> choose_pods_to_delete(const std::vector<Shared<Pod>>& p
   if (count >= pods.size()) {
     return pods;
   }
-  ScaleDownChooser chooser(pods, successors, spec, cluster, default_strategy, now, turns);
-  std::vector<Shared<Pod>> chosen;
+  std::vector<Shared<Pod>> rest = pods;
+  std::vector<Shared<Pod>> chosen = take_spare_pods(rest, count, spec.min_ready, now);
+  ScaleDownChooser chooser(rest, successors, spec, cluster, default_strategy, now, turns);
   while (chosen.size() < count) {
     chosen.push_back(chooser.take_next());
   }

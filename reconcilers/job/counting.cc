@@ -110,6 +110,52 @@ void end_rejections_if_admitted(const PodTracker& tracker, JobStatus& status) {
   }
 }
 
+// Whether Kueue has stopped the pod, or a scheduler has preempted it as a member of a group.
+// Neither says anything about its work, so it is not counted, however it exits.
+bool was_stopped(const JobSpec& spec, const Pod& pod) {
+  const bool is_marked =
+      holds(pod.conditions, "TerminationTarget") ||
+      ((spec.gang || declares_group(pod)) && find_preemption_mark(pod) != nullptr);
+  return is_marked && (pod.terminating() || pod.phase == Phase::Failed);
+}
+
+// A gang that has lost a member in that way leaves whole, so its members' exits don't count either.
+void close_stopped_pods(const JobSpec& spec, PodTracker& tracker) {
+  const auto stopped = [&](const TrackedPod& tracked) {
+    return tracked.pod && was_stopped(spec, *tracked.pod);
+  };
+  if (tracker.count(stopped) > 0) {
+    tracker.close_if([&](const TrackedPod& tracked) {
+      return stopped(tracked) ||
+             (spec.gang && !(tracked.pod && tracked.pod->phase == Phase::Succeeded));
+    });
+  }
+}
+
+using EndedPods = std::vector<std::pair<WallTime, TrackedPod>>;
+
+// For gangRestart Whole: closes the other members, and leaves one failure in `ended`. That is the
+// first, unless another one fails the Job.
+void restart_whole_gang(const JobSpec& spec, PodTracker& tracker, EndedPods& ended) {
+  const auto has_failed = [](const EndedPods::value_type& entry) {
+    const Pod& pod = *entry.second.pod;
+    return pod.phase != Phase::Succeeded && !was_rejected(pod);
+  };
+  auto cause = std::ranges::find_if(ended, [&](const auto& entry) {
+    return has_failed(entry) &&
+           match_failure_policy(spec.failure_rules, *entry.second.pod).action ==
+               FailureAction::FailJob;
+  });
+  cause = cause == ended.end() ? std::ranges::find_if(ended, has_failed) : cause;
+  if (cause != ended.end()) {
+    const std::int64_t number = cause->second.number;
+    std::erase_if(ended, [&](const auto& entry) {
+      return has_failed(entry) && entry.second.number != number;
+    });
+    tracker.close_if([](const TrackedPod&) { return true; });
+  }
+}
+
 }  // namespace
 
 std::optional<std::string> count_ended(const JobSpec& spec, PodTracker& tracker, JobStatus& status,
@@ -118,8 +164,9 @@ std::optional<std::string> count_ended(const JobSpec& spec, PodTracker& tracker,
     drop_indexes_out_of_range(spec, tracker, status);
   }
   end_rejections_if_admitted(tracker, status);
+  close_stopped_pods(spec, tracker);
 
-  std::vector<std::pair<WallTime, TrackedPod>> ended;
+  EndedPods ended;
   tracker.close_if([&](const TrackedPod& tracked) {
     const bool over = tracked.pod && has_ended(spec, *tracked.pod);
     if (over) {
@@ -133,6 +180,9 @@ std::optional<std::string> count_ended(const JobSpec& spec, PodTracker& tracker,
   };
   std::stable_sort(ended.begin(), ended.end(),
                    [&](const auto& a, const auto& b) { return order(a) < order(b); });
+  if (spec.gang && spec.gang_restart == GangRestart::Whole) {
+    restart_whole_gang(spec, tracker, ended);
+  }
 
   std::optional<std::string> fatal;
   for (const auto& [at, tracked] : ended) {

@@ -53,7 +53,10 @@ void release_incomplete_gang(const JobSpec& spec, Duration deadline, PodTracker&
   std::optional<WallTime>& broken_since = result.status.gang_broken_since;
   const std::int64_t size = wanted_pods(spec, result.status, tracker);
   const std::int64_t placed = tracker.count(&TrackedPod::holds_node);
-  if (!spec.gang || placed == 0 || placed >= size) {
+  const auto is_gated = [](const TrackedPod& tracked) {
+    return tracked.pod && tracked.active() && tracked.pod->gated;
+  };
+  if (!spec.gang || placed == 0 || placed >= size || tracker.count(is_gated) > 0) {
     broken_since.reset();
     return;
   }

@@ -124,7 +124,8 @@ std::optional<WallTime> open_missing(const JobSpec& spec, const JobStatus& statu
       std::min(wanted_pods(spec, status, tracker) - tracker.count(&TrackedPod::active) -
                    std::ssize(blocking),
                static_cast<std::int64_t>(max_writes_per_step) - not_created);
-  if (missing <= 0) {
+  // A new member must not be placed as one of a gang whose others are about to be deleted.
+  if (missing <= 0 || (spec.gang && std::ranges::any_of(tracker.closed(), &Pod::active))) {
     return std::nullopt;
   }
 

@@ -43,7 +43,7 @@ bool may_bind(const PodGroup& group, const std::vector<Shared<Pod>>& members,
   const auto holding = std::ranges::count_if(members, [&](const Shared<Pod>& member) {
     return member->active() && (member->bound() || is_reserved(*member));
   });
-  return std::cmp_greater_equal(holding, group.min_count);
+  return group.obstacle.empty() && std::cmp_greater_equal(holding, group.min_count);
 }
 
 bool must_yield(const std::vector<Shared<Pod>>& members,

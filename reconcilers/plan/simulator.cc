@@ -6,11 +6,11 @@
 #include <stdexcept>
 
 #include "model/canary.h"
-#include "model/text.h"
 #include "reconcilers/deployment/reconcile.h"
 #include "reconcilers/health/stage.h"
 #include "reconcilers/job/reconcile.h"
-#include "reconcilers/plan/simulated_workload.h"
+#include "reconcilers/plan/plan_result.h"
+#include "reconcilers/plan/snapshot_index.h"
 #include "reconcilers/pull/pull_demand.h"
 #include "reconcilers/scheduling/pending_pod.h"
 
@@ -38,58 +38,12 @@ Pod as_ready_on(Pod pod, const std::string& node, WallTime time) {
   return pod;
 }
 
-std::optional<std::string> rejection_of(const Deployment& deployment,
-                                        const std::vector<Shared<ControllerRevision>>& revisions) {
-  const std::string hash = template_hash(deployment.spec.pod_template);
-  const RolloutRecord& rollout = deployment.status.rollout;
-  if (rollout.revision == hash && rollout.reverted()) {
-    return rollout.rejection;
-  }
-  for (const Shared<ControllerRevision>& revision : revisions) {
-    const auto cause = revision->meta.annotations.get(rejected_annotation);
-    if (cause && revision->meta.owned_by(deployment.meta) &&
-        revision->meta.labels.get(revision_label) == hash) {
-      return std::string(*cause);
-    }
-  }
-  return std::nullopt;
-}
-
-template <class Workload>
-std::string find_invalid_spec(const Workload& workload) {
-  const Condition* stalled = find_condition(workload.status.conditions, "Stalled");
-  const bool invalid = stalled != nullptr && stalled->reason == "InvalidSpec";
-  return invalid ? stalled->message : workload.meta.decode_error;
-}
-
-// The API server validates the stock kinds in full.
-std::string find_invalid_spec(const PlannedStockWorkload& /*workload*/) { return ""; }
-
-// What the steps that are left would wait for. The simulation skips those waits.
-std::vector<std::string> describe_canary_steps(const DeploymentSpec& spec,
-                                               const RolloutRecord& so_far) {
-  std::vector<std::string> notes;
-  std::int64_t number = 0;
-  for (const CanaryStep& step : canary_steps_of(spec)) {
-    if (++number < current_step(spec, so_far)) {
-      continue;
-    }
-    const std::string pods = counted(size_of(step, spec.replicas).canaries, "canary pod");
-    if (needs_promotion(step, spec.rollout)) {
-      notes.push_back(fmt::format("It would stop after {} until it is promoted.", pods));
-    } else if (!step.check.empty()) {
-      notes.push_back(fmt::format("It would run the check {} on {}; that Job is not planned.",
-                                  step.check, pods));
-    }
-  }
-  return notes;
-}
-
 // Plays the part of the API server, the kubelets and the event loop for the workloads of a plan.
 class PlanSimulator {
  public:
   PlanSimulator(Cluster& cluster, const ClusterSnapshot& snapshot, PlanInput input)
       : snapshot_(snapshot),
+        index_(snapshot),
         input_(std::move(input)),
         cluster_(cluster),
         scheduler_(cluster_, input_.may_preempt),
@@ -102,20 +56,7 @@ class PlanSimulator {
 
   void add(Deployment deployment) {
     RolloutSpec& rollout = deployment.spec.rollout;
-    const std::string hash = template_hash(deployment.spec.pod_template);
-    const RolloutRecord& so_far = deployment.status.rollout;
-    PlanResult result{.rejection = rejection_of(deployment, input_.revisions)};
-    std::vector<std::string>& notes = result.notes;
-    if (deployment.spec.paused && so_far.revision != hash) {
-      result.unchecked.emplace_back("Its template: it is paused, so that would not roll out.");
-    } else if (deployment.spec.paused) {
-      notes.emplace_back("It is paused.");
-    } else if (so_far.reverted() && so_far.revision == hash) {
-      notes.emplace_back("It was reverted, and this template would not be tried again.");
-    } else if (!so_far.revision.empty() && (so_far.revision != hash || so_far.in_canary())) {
-      notes = describe_canary_steps(deployment.spec,
-                                    so_far.revision == hash ? so_far : RolloutRecord());
-    }
+    PlanResult result = describe_rollout_ahead(deployment, input_.revisions);
     rollout.auto_promote = true;
     for (CanaryStep& step : rollout.steps) {
       step = {step.canaries};
@@ -161,6 +102,7 @@ class PlanSimulator {
         const auto take_step = [&](auto& workload) { return reconcile_once(workload, simulated); };
         moved = std::visit(take_step, simulated.workload) || moved;
       }
+      queue_new_pods();
       moved = schedule() || moved || advance_time();
     }
     for (const Unschedulable& waiting : scheduler_.blocked()) {
@@ -262,14 +204,15 @@ class PlanSimulator {
     simulated.wake_at = next.wake_at;
     bool moved = next.status != workload.status;
     workload.status = next.status;
+    planned_objects_[{Workload::kind, workload.meta.key()}] = AnyObject(share(workload));
 
     const bool crowded = simulated.unplaced() >= most_simulated_waiting;
-    std::vector<Shared<Pod>> made;
     simulated.refusal.clear();
     for (const Write& write : next.writes) {
       if (const auto* create = std::get_if<CreatePod>(&write); create != nullptr && !crowded) {
         if (Shared<Pod> pod = create_pod(simulated, *create)) {
-          made.push_back(std::move(pod));
+          new_pods_.push_back(std::move(pod));
+          moved = true;
         }
       } else if (const auto* del = std::get_if<Delete>(&write); del != nullptr) {
         moved = (del->target.kind == Kind::Pod && remove(simulated, del->target.key.name)) || moved;
@@ -277,16 +220,7 @@ class PlanSimulator {
         simulated.revisions.push_back(share(revision->revision));
       }
     }
-    const AnyObject current(share(workload));
-    const Lister lister{[&](Kind, const ObjectKey&) -> const AnyObject& { return current; },
-                        [&](const std::string&, const Uid&) { return simulated.pod_list(); },
-                        input_.default_strategy};
-    for (std::optional<PendingPod>& pending : pending_pods_for(made, lister)) {
-      if (pending) {
-        scheduler_.set(*std::move(pending));
-      }
-    }
-    return moved || !made.empty();
+    return moved;
   }
 
   bool reconcile_once(PlannedStockWorkload& stock, SimulatedWorkload& simulated) {
@@ -303,11 +237,62 @@ class PlanSimulator {
       }
       Pod pod = *made;
       fit_to_slot(stock, slot, snapshot_, pod, simulated.result.unchecked);
-      const Shared<Pod> shared = simulated.pods[made->meta.name] = share(std::move(pod));
-      scheduler_.set({.pod = shared, .strategy = stock.strategy.value_or(input_.default_strategy)});
+      new_pods_.push_back(simulated.pods[made->meta.name] = share(std::move(pod)));
       moved = true;
     }
     return moved;
+  }
+
+  // The snapshot, with the planned workloads and their pods in place of the live ones.
+  Lister planned_lister() {
+    const Lister live = index_.lister();
+    Lister lister = live;
+    lister.find = [this, live](Kind kind, const ObjectKey& key) {
+      const auto planned = planned_objects_.find({kind, key});
+      return planned != planned_objects_.end() ? planned->second : live.find(kind, key);
+    };
+    lister.pods_of = [this, live](const std::string& ns, const Uid& controller) {
+      const auto index = index_by_uid_.find(controller);
+      return index != index_by_uid_.end() ? workloads_[index->second].pod_list()
+                                          : live.pods_of(ns, controller);
+    };
+    lister.declared_members = [this, live](const GroupId& id) {
+      std::vector<Shared<Pod>> members = live.declared_members(id);
+      std::erase_if(members, [&](const Shared<Pod>& pod) { return workload_of(*pod) != nullptr; });
+      for (const SimulatedWorkload& simulated : workloads_) {
+        std::ranges::copy_if(simulated.pod_list(), std::back_inserter(members),
+                             [&](const Shared<Pod>& pod) { return pod_group_id_of(*pod) == id; });
+      }
+      return members;
+    };
+    lister.default_strategy = input_.default_strategy;
+    return lister;
+  }
+
+  // A group can span workloads, so this follows a step of each. A new member changes what the
+  // others of its group ask for.
+  void queue_new_pods() {
+    const Lister lister = planned_lister();
+    std::vector<Shared<Pod>> pods = std::exchange(new_pods_, {});
+    std::set<GroupId> groups;
+    for (const Shared<Pod>& pod : std::vector(pods)) {
+      if (declares_group(*pod) && groups.insert(pod_group_id_of(*pod)).second) {
+        std::ranges::copy_if(
+            list_members(*pod, lister), std::back_inserter(pods),
+            [&](const Shared<Pod>& member) { return scheduler_.contains(member->meta.uid); });
+      }
+    }
+    for (std::optional<PendingPod>& pending : pending_pods_for(pods, lister)) {
+      const SimulatedWorkload* simulated = pending ? workload_of(*pending->pod) : nullptr;
+      if (const auto* stock = simulated != nullptr
+                                  ? std::get_if<PlannedStockWorkload>(&simulated->workload)
+                                  : nullptr) {
+        pending->strategy = stock->strategy.value_or(input_.default_strategy);
+      }
+      if (pending) {
+        scheduler_.set(*std::move(pending));
+      }
+    }
   }
 
   // Null if the pod would be refused.
@@ -315,6 +300,9 @@ class PlanSimulator {
     auto dry_run = simulated.dry_runs.find(*create.pod_template.json);
     if (dry_run == simulated.dry_runs.end()) {
       dry_run = simulated.dry_runs.emplace(*create.pod_template.json, input_.admit(create)).first;
+      for (const auto& [name, value] : create.annotations) {
+        dry_run->second.pod.meta.annotations.erase(name);  // These are one pod's own.
+      }
       const std::vector<std::string>& notes = dry_run->second.notes;
       simulated.result.notes.insert(simulated.result.notes.end(), notes.begin(), notes.end());
       const std::vector<std::string>& unchecked = dry_run->second.unchecked;
@@ -337,7 +325,9 @@ class PlanSimulator {
     for (const auto& [name, value] : create.labels) {
       pod.meta.labels.set(name, value);
     }
-    pod.meta.annotations = create.annotations;
+    for (const auto& [name, value] : create.annotations) {
+      pod.meta.annotations.set(name, value);
+    }
     return simulated.pods[create.key.name] = share(std::move(pod));
   }
 
@@ -448,42 +438,16 @@ class PlanSimulator {
     }
   }
 
-  static void summarize(SimulatedWorkload& simulated) {
-    PlanResult& result = simulated.result;
-    for (const auto& [name, pod] : simulated.before) {
-      if (!simulated.pods.contains(name)) {
-        result.removed.push_back(pod);
-      }
-    }
-    for (const auto& [name, pod] : simulated.pods) {
-      const bool is_new = pod->active() && !simulated.before.contains(name);
-      result.kept += pod->active() && !is_new && pod->bound() ? 1 : 0;
-      if (is_new && pod->bound()) {
-        result.placed.push_back(pod);
-      }
-    }
-    result.refusal = simulated.refusal;
-    if (!simulated.is_blocked() && !result.rejection && is_under_way(simulated)) {
-      result.unchecked.emplace_back(
-          "The rest of its rollout, which waits for something other than room.");
-    }
-    std::visit(
-        [&](const auto& workload) {
-          const auto [wanted, placed] = demand_of(workload, simulated);
-          result.waiting =
-              simulated.is_blocked() ? std::max(wanted - placed, simulated.unplaced()) : 0;
-          result.invalid = find_invalid_spec(workload);
-        },
-        simulated.workload);
-  }
-
   const ClusterSnapshot& snapshot_;
+  SnapshotIndex index_;
   PlanInput input_;
   Cluster& cluster_;
   Scheduler scheduler_;
   WallTime now_;
   Duration time_for_steps_{};
   std::vector<SimulatedWorkload> workloads_;
+  std::map<std::pair<Kind, ObjectKey>, AnyObject> planned_objects_;
+  std::vector<Shared<Pod>> new_pods_;  // Not queued yet.
   std::map<Uid, std::size_t> index_by_uid_;
   std::map<Uid, std::string> placements_;
   std::set<std::pair<std::string, std::string>> pulled_;  // Each a node and an image.

@@ -3,8 +3,11 @@
 #include <map>
 #include <set>
 
+#include "reconcilers/health/stage.h"
 #include "reconcilers/ledger/accounting.h"
+#include "reconcilers/plan/snapshot_index.h"
 #include "reconcilers/scheduling/cluster_sync.h"
+#include "reconcilers/scheduling/partial_group.h"
 #include "reconcilers/scheduling/pending_pod.h"
 
 namespace stowage {
@@ -34,6 +37,29 @@ void apply_ledgers(Cluster& cluster, const ClusterSnapshot& snapshot) {
   }
 }
 
+// A member that has been deleted leaves no trace in a list, so only failed ones are known here.
+void keep_rooms_of_lost_members(Cluster& cluster, const ClusterSnapshot& snapshot) {
+  std::map<GroupId, std::vector<LostMember>> lost;
+  for (const Shared<Pod>& pod : snapshot.pods) {
+    if (group_ref_of(*pod) && is_lost_member(*pod) && pod->scheduler == stowage_scheduler) {
+      lost[pod_group_id_of(*pod)].push_back({pod, std::min(end_time(*pod), snapshot.now)});
+    }
+  }
+  if (lost.empty()) {
+    return;
+  }
+  const SnapshotIndex index(snapshot);
+  const Lister lister = index.lister();
+  for (const auto& [id, members] : lost) {
+    const Pod& member = *members.front().pod;
+    if (const std::optional<GroupView> view = find_group(member, lister)) {
+      const Duration deadline = time_to_become_whole(member, lister, snapshot.default_health);
+      cluster.keep_room(id,
+                        find_rooms_to_keep(*view, members, cluster, deadline, snapshot.now).rooms);
+    }
+  }
+}
+
 }  // namespace
 
 void fill_cluster(Cluster& cluster, const ClusterSnapshot& snapshot) {
@@ -56,6 +82,7 @@ void fill_cluster(Cluster& cluster, const ClusterSnapshot& snapshot) {
       cluster.mark_stuck(*pod);
     }
   }
+  keep_rooms_of_lost_members(cluster, snapshot);
 }
 
 void queue_pending_pods(Scheduler& scheduler, const Cluster& cluster,
@@ -66,32 +93,24 @@ void queue_pending_pods(Scheduler& scheduler, const Cluster& cluster,
       assigned.insert(pod.uid);
     }
   }
-  std::map<std::pair<Kind, ObjectKey>, AnyObject> objects;
-  for (const AnyObject& object : snapshot.objects) {
-    objects[{object.kind(), object.meta().key()}] = object;
-  }
-  std::map<std::pair<std::string, Uid>, std::vector<Shared<Pod>>> by_controller;
   std::vector<Shared<Pod>> waiting;
   for (const Shared<Pod>& pod : snapshot.pods) {
-    if (pod->meta.controller) {
-      by_controller[{pod->meta.ns, pod->meta.controller->uid}].push_back(pod);
-    }
     if (needs_node(*pod) && pod->scheduler == stowage_scheduler &&
         !assigned.contains(pod->meta.uid)) {
       waiting.push_back(pod);
     }
   }
-  const Lister lister{[&](Kind kind, const ObjectKey& key) {
-                        return objects[{kind, key}];
-                      },
-                      [&](const std::string& ns, const Uid& controller) {
-                        return by_controller[{ns, controller}];
-                      },
-                      snapshot.default_strategy};
-  for (std::optional<PendingPod>& pending : pending_pods_for(waiting, lister)) {
+  const SnapshotIndex index(snapshot);
+  for (std::optional<PendingPod>& pending : pending_pods_for(waiting, index.lister())) {
     if (pending) {
       scheduler.set(*std::move(pending));
     }
+  }
+}
+
+void schedule_all(Scheduler& scheduler) {
+  while (scheduler.has_work()) {
+    std::ignore = scheduler.schedule();
   }
 }
 

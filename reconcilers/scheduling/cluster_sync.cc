@@ -6,6 +6,7 @@ namespace stowage {
 
 std::vector<Kind> cluster_kinds() {
   std::vector<Kind> kinds(workload_kinds.begin(), workload_kinds.end());
+  kinds.insert(kinds.end(), pod_group_kinds.begin(), pod_group_kinds.end());
   for_each_cluster_record([&]<class T>(const Shared<T>&) { kinds.push_back(T::kind); });
   return kinds;
 }
@@ -18,8 +19,10 @@ void apply_change(Cluster& cluster, const AnyObject& before, const AnyObject& af
       cluster.remove(T::kind, gone->meta.key());
     }
   });
-  if (defines_pod_group(before) || defines_pod_group(after)) {
-    cluster.set_pod_group((after ? after : before).meta().uid, defines_pod_group(after));
+  if (const auto defined = group_defined_by(after)) {
+    cluster.set_pod_group(defined->first, defined->second);
+  } else if (const auto gone = group_defined_by(before)) {
+    cluster.set_pod_group(gone->first, std::nullopt);
   }
 }
 

@@ -1,11 +1,10 @@
 #include "reconcilers/scheduling/pending_pod.h"
 
+#include <algorithm>
 #include <map>
-#include <tuple>
 
 #include "model/deployment.h"
 #include "model/job.h"
-#include "reconcilers/job/reconcile.h"
 #include "reconcilers/stock/placement.h"
 
 namespace stowage {
@@ -22,11 +21,8 @@ std::optional<AnyObject> workload_in_view(const Pod& pod, const Lister& lister) 
   return std::nullopt;
 }
 
-}  // namespace
-
-bool needs_node(const Pod& pod) { return !pod.bound() && pod.active() && !pod.gated; }
-
-std::optional<PendingPod> pending_pod_for(const Shared<Pod>& pod, const Lister& lister) {
+// All but what its group asks.
+std::optional<PendingPod> read_workload_requests(const Shared<Pod>& pod, const Lister& lister) {
   PendingPod pending{pod, lister.default_strategy};
   const std::optional<AnyObject> workload = workload_in_view(*pod, lister);
   if (!workload) {
@@ -40,57 +36,56 @@ std::optional<PendingPod> pending_pod_for(const Shared<Pod>& pod, const Lister& 
     pending.strategy = deployment->spec.placement.value_or(pending.strategy);
   } else if (const Shared<Job> job = workload->as<Job>()) {
     pending.strategy = job->spec.placement.value_or(pending.strategy);
-    if (job->spec.gang) {
-      const ObjectMeta& meta = job->meta;
-      pending.group = {meta.uid, gang_size(*job, lister.pods_of(meta.ns, meta.uid)), meta.created};
-    }
+    pending.topology = job->spec.topology;
   }
   return pending;
+}
+
+void add_group_requests(PendingPod& pending, const GroupView& view) {
+  const ObjectMeta& meta = pending.pod->meta;
+  pending.group = view.group;
+  pending.essential = view.essential.contains(meta.uid);
+  for (const auto& [key, annotation] :
+       {std::pair(&pending.topology.required, required_topology_annotation),
+        std::pair(&pending.topology.preferred, preferred_topology_annotation)}) {
+    if (key->empty()) {
+      *key = meta.annotations.get(annotation).value_or("");
+    }
+  }
+}
+
+}  // namespace
+
+bool needs_node(const Pod& pod) { return !pod.bound() && pod.active() && !pod.gated; }
+
+std::optional<PendingPod> pending_pod_for(const Shared<Pod>& pod, const Lister& lister) {
+  return std::move(pending_pods_for({pod}, lister).front());
 }
 
 std::vector<std::optional<PendingPod>> pending_pods_for(const std::vector<Shared<Pod>>& pods,
                                                         const Lister& lister) {
   std::vector<std::optional<PendingPod>> all;
   all.reserve(pods.size());
-  std::map<Uid, std::size_t> first_of_group;
+  std::map<GroupId, GroupView> groups;
   for (const Shared<Pod>& pod : pods) {
-    const std::optional<Uid> group = pod_group_id(*pod, lister);
-    const std::size_t first =
-        group ? first_of_group.try_emplace(*group, all.size()).first->second : all.size();
-    std::optional<PendingPod> pending =
-        first < all.size() ? all[first] : pending_pod_for(pod, lister);
-    if (pending) {
-      pending->pod = pod;
+    std::optional<PendingPod>& pending = all.emplace_back(read_workload_requests(pod, lister));
+    if (const std::optional<GroupId> id = pending ? find_group_id(*pod, lister) : std::nullopt) {
+      if (!groups.contains(*id)) {
+        groups[*id] = *find_group(*pod, lister);
+      }
+      add_group_requests(*pending, groups[*id]);
     }
-    all.push_back(std::move(pending));
   }
   return all;
 }
 
-bool count_alike_in_group(const Pod& one, const Pod& other) {
-  const auto facts = [](const Pod& pod) {
-    return std::tie(pod.node, pod.gated, pod.meta.labels, pod.meta.annotations,
-                    pod.meta.controller);
-  };
-  return one.active() && other.active() && facts(one) == facts(other);
-}
-
-bool defines_pod_group(const AnyObject& workload) {
-  const Shared<Job> job = workload.as<Job>();
-  return job && job->spec.gang;
-}
-
-std::optional<Uid> pod_group_id(const Pod& pod, const Lister& lister) {
-  const std::optional<Uid> id = possible_pod_group_id(pod);
-  return id && defines_pod_group(workload_in_view(pod, lister).value_or(AnyObject()))
-             ? id
-             : std::nullopt;
-}
-
-std::optional<Uid> possible_pod_group_id(const Pod& pod) {
-  return pod.meta.controller && pod.meta.controller->is(Kind::Job)
-             ? std::optional(pod.meta.controller->uid)
-             : std::nullopt;
+Shared<Pod> with_own_scheduler_name(const Shared<Pod>& pod, const std::vector<std::string>& names) {
+  if (std::ranges::find(names, pod->scheduler.str()) == names.end()) {
+    return pod;
+  }
+  Pod renamed = *pod;
+  renamed.scheduler = stowage_scheduler;
+  return share(std::move(renamed));
 }
 
 }  // namespace stowage

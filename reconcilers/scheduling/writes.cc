@@ -43,13 +43,18 @@ EditPodStatus report_bind_failure(const Pod& pod, const std::string& cause, Wall
   return {this_version_of(pod), not_scheduled(pod, "SchedulerError", cause, now)};
 }
 
-std::vector<Write> preempt(const Pod& victim, WallTime now) {
+std::vector<std::vector<Write>> preempt(const std::vector<Shared<Pod>>& victims, WallTime now) {
   const Condition disrupted{.type = "DisruptionTarget",
                             .status = ConditionStatus::True,
                             .reason = "PreemptionByScheduler",
                             .message = "stowage: making room for a pod of higher priority",
                             .changed = now};
-  return {EditPodStatus{any_version_of(victim), disrupted}, Delete{any_version_of(victim)}};
+  std::vector<std::vector<Write>> stages(2);
+  for (const Shared<Pod>& victim : victims) {
+    stages.front().emplace_back(EditPodStatus{any_version_of(*victim), disrupted});
+    stages.back().emplace_back(Delete{any_version_of(*victim)});
+  }
+  return stages;
 }
 
 EditMetadata fence_reservation(const ObjectKey& pod, const Uid& uid,

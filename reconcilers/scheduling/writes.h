@@ -18,8 +18,10 @@ namespace stowage {
                                                 WallTime now);
 [[nodiscard]] bool is_marked_unschedulable(const Pod& pod);
 
-// Marks the victim with DisruptionTarget, and deletes it.
-[[nodiscard]] std::vector<Write> preempt(const Pod& victim, WallTime now);
+// Marks all the victims with DisruptionTarget, and then deletes them. So a member of a group that
+// exits because another has gone is known to be a victim too.
+[[nodiscard]] std::vector<std::vector<Write>> preempt(const std::vector<Shared<Pod>>& victims,
+                                                      WallTime now);
 
 // Annotates the pod, so that a bind at the version that the reservation names can never succeed.
 [[nodiscard]] EditMetadata fence_reservation(const ObjectKey& pod, const Uid& uid,

@@ -23,6 +23,7 @@ class MockTelemetry : public Telemetry {
   MOCK_METHOD(void, pod_bound, (Duration), (override));
   MOCK_METHOD(void, stage_ended, (std::string_view, Duration), (override));
   MOCK_METHOD(void, rollout_ended, (std::string_view), (override));
+  MOCK_METHOD(void, repack_move_ended, (std::string_view), (override));
   MOCK_METHOD(void, pull_ahead_ended, (std::string_view, Duration), (override));
   MOCK_METHOD(void, nacked, (Operation), (override));
   MOCK_METHOD(void, followed_up, (Operation), (override));

@@ -237,7 +237,7 @@ TEST_F(LeastVictims, ALonePodGoesBeforeAGangAndOneGangBeforeTwo) {
   for (const auto& [node, gang] : {std::pair{"a", "x"}, {"b", "y"}, {"c", "x"}, {"d", "y"}}) {
     run(node,
         a_pod_of(std::string(gang) + '-' + node, "cpu=1").owned_by(Kind::Job, meta_named(gang)));
-    cluster.set_pod_group(meta_named(gang).uid, true);
+    cluster.set_pod_group(meta_named(gang).uid, every_member);
   }
   run("e", a_pod_of("lone", "cpu=1"));
   place(a_pod_of("first", "cpu=1", 9));

@@ -12,6 +12,7 @@ class NoTelemetry final : public Telemetry {
   void pod_bound(Duration /*since_creation*/) override {}
   void stage_ended(std::string_view /*stage*/, Duration /*spent*/) override {}
   void rollout_ended(std::string_view /*outcome*/) override {}
+  void repack_move_ended(std::string_view /*outcome*/) override {}
   void pull_ahead_ended(std::string_view /*outcome*/, Duration /*spent*/) override {}
   void nacked(Operation operation) override {
     if (operation == Operation::Reconcile) {

@@ -66,6 +66,7 @@ class QuietCluster final : EventLoop, ApiServer, Telemetry {
   void pod_bound(Duration /*since_creation*/) override {}
   void stage_ended(std::string_view /*stage*/, Duration /*spent*/) override {}
   void rollout_ended(std::string_view /*outcome*/) override {}
+  void repack_move_ended(std::string_view /*outcome*/) override {}
   void pull_ahead_ended(std::string_view /*outcome*/, Duration /*spent*/) override {}
   void nacked(Operation operation) override {
     measures_.exceptions += operation == Operation::Reconcile ? 1 : 0;

@@ -107,6 +107,14 @@ args:
   - --pull-ahead={{ ne (toString .enabled) "false" }}
   - --max-pulls-ahead={{ .maxPulls | default 100 }}
   {{- end }}
+  {{- with .Values.repack }}
+  {{- /* YAML reads a bare off as false. */}}
+  - --repack={{ .mode | default "off" }}
+  - --repack-delay={{ .delay | default "5m" }}
+  {{- end }}
+  {{- range .Values.schedulerNames }}
+  - {{ printf "--scheduler-name=%s" . | quote }}
+  {{- end }}
   - --log-level={{ .Values.log.level }}
   - --log-format={{ .Values.log.format }}
   {{- range $name, $value := merge (dict) .Values.health .Values.backPressure }}

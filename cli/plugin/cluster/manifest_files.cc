@@ -9,6 +9,7 @@
 #include "cli/plugin/cluster/resolve.h"
 #include "cli/plugin/output/terminal.h"
 #include "model/text.h"
+#include "reconcilers/scheduling/pending_pod.h"
 
 namespace stowage::plugin {
 namespace {
@@ -84,6 +85,16 @@ std::vector<Manifest> read_manifest_files(const FileFlags& flags) {
 
 std::optional<Kind> workload_kind(const Manifest& manifest) {
   for (const Kind kind : all_workload_kinds()) {
+    if (manifest.object["apiVersion"].view() == names_of(kind).api_version &&
+        manifest.object["kind"].view() == names_of(kind).kind) {
+      return kind;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Kind> pod_group_kind_in(const Manifest& manifest) {
+  for (const Kind kind : pod_group_kinds) {
     if (manifest.object["apiVersion"].view() == names_of(kind).api_version &&
         manifest.object["kind"].view() == names_of(kind).kind) {
       return kind;

@@ -14,6 +14,9 @@ namespace stowage::plugin {
 // Returns the manifest's kind if it is a workload, whether stock or Stowage's.
 [[nodiscard]] std::optional<Kind> workload_kind(const Manifest& manifest);
 
+// Returns the manifest's kind if it is a PodGroup of coscheduling or of Volcano.
+[[nodiscard]] std::optional<Kind> pod_group_kind_in(const Manifest& manifest);
+
 // Uses the session's namespace if the manifest names none.
 [[nodiscard]] ObjectKey key_of(const Manifest& manifest, const Session& session);
 

@@ -5,9 +5,11 @@
 #include "cli/plugin/cluster/instances.h"
 #include "cli/plugin/cluster/snapshot.h"
 #include "cli/plugin/commands/command.h"
+#include "cli/plugin/output/node_usage.h"
 #include "cli/plugin/output/terminal.h"
 #include "model/quantity.h"
 #include "model/text.h"
+#include "reconcilers/scheduling/pending_pod.h"
 #include "reconcilers/scheduling/writes.h"
 
 namespace stowage::plugin {
@@ -42,19 +44,6 @@ std::vector<NodeRow> compute_node_usage(const ClusterSnapshot& snapshot) {
   return uses;
 }
 
-// CPU and memory, then devices and whatever else is in use, then pods.
-std::vector<std::string> select_resource_columns(const NodeRow& total) {
-  std::vector<std::string> names{"cpu", "memory"};
-  for (const auto& [name, amount] : total.node->allocatable) {
-    const bool usual = name == resource::cpu || name == resource::memory || name == resource::pods;
-    if (!usual && (total.used[name] > 0 || name.find('/') != std::string::npos)) {
-      names.push_back(name);
-    }
-  }
-  names.emplace_back(resource::pods);
-  return names;
-}
-
 std::string render_usage(const NodeRow& use, const std::string& name) {
   const Amount room = use.node->allocatable[name];
   const Amount used = use.used[name];
@@ -65,10 +54,7 @@ std::string render_usage(const NodeRow& use, const std::string& name) {
   if (name == resource::pods) {
     return figures;
   }
-  const double share = static_cast<double>(used) / static_cast<double>(std::max<Amount>(room, 1));
-  return fmt::format("{} {:3.0f}% {}",
-                     render_bar(share, gauge_width, used > room ? Tone::Bad : Tone::Good),
-                     share * 100, figures);
+  return render_share(used, room, gauge_width) + ' ' + figures;
 }
 
 std::vector<std::string> node_states(const NodeRow& use) {
@@ -107,11 +93,8 @@ std::string render_nodes(const std::vector<NodeRow>& uses, WallTime now) {
     rows.push_back({colorize(use.node->meta.name)});
   }
   rows.push_back({colorize("total", Tone::Strong)});
-  for (const std::string& name : select_resource_columns(total)) {
-    std::string heading = printable(name);
-    std::transform(heading.begin(), heading.end(), heading.begin(),
-                   [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
-    rows.front().push_back(heading);
+  for (const std::string& name : select_resource_columns(whole.allocatable, total.used)) {
+    rows.front().push_back(resource_heading(name));
     for (std::size_t i = 0; i <= uses.size(); ++i) {
       rows[i + 1].push_back(render_usage(i < uses.size() ? uses[i] : total, name));
     }
@@ -134,17 +117,56 @@ std::string render_nodes(const std::vector<NodeRow>& uses, WallTime now) {
 }
 
 Json encode_node(const NodeRow& use) {
-  std::vector<Json::Member> resources;
-  for (const auto& [name, room] : use.node->allocatable) {
-    resources.emplace_back(name, Json::object({{"used", format_amount(name, use.used[name])},
-                                               {"allocatable", format_amount(name, room)}}));
-  }
   const Json fault = Json::object(
       {{"for", use.fault.faulty}, {"reason", use.fault.reason}, {"until", use.fault.until}});
   return Json::object({{"name", use.node->meta.name},
                        {"state", Json::array_of(node_states(use))},
-                       {"resources", Json::object(resources)},
+                       {"resources", encode_usage(use.node->allocatable, use.used)},
                        {"fault", fault.only_if(!use.fault.faulty.empty())}});
+}
+
+// One waiting member for each group.
+std::vector<Unschedulable> find_waiting_groups(Session& session, ClusterSnapshot& snapshot) {
+  if (std::ranges::none_of(snapshot.pods, [](const Shared<Pod>& pod) {
+        return needs_node(*pod) && pod->scheduler == stowage_scheduler && group_ref_of(*pod);
+      })) {
+    return {};
+  }
+  deepen_snapshot(session, Depth::Placement, snapshot);
+  Cluster cluster;
+  fill_cluster(cluster, snapshot);
+  Scheduler scheduler(cluster);
+  queue_pending_pods(scheduler, cluster, snapshot);
+  schedule_all(scheduler);
+  std::vector<Unschedulable> blocked = scheduler.blocked();
+  std::set<GroupId> seen;
+  std::erase_if(blocked, [&](const Unschedulable& waiting) {
+    return !waiting.diagnosis->is_of_group() || !seen.insert(pod_group_id_of(*waiting.pod)).second;
+  });
+  return blocked;
+}
+
+std::string render_waiting_group(const Unschedulable& waiting) {
+  const Diagnosis& diagnosis = *waiting.diagnosis;
+  const std::string fitting = fmt::format(
+      "{} of its {} pods fit{}", diagnosis.gang_fitting, diagnosis.gang_size,
+      diagnosis.closest_domain.empty() ? ""
+                                       : " in the closest domain, " + diagnosis.closest_domain);
+  return "  " +
+         colorize(fmt::format("{} {}/{}: {}.", diagnosis.group.empty() ? "Gang" : "Pod group",
+                              waiting.pod->meta.ns, group_ref_of(*waiting.pod)->name,
+                              diagnosis.obstacle.empty() ? fitting : diagnosis.obstacle)) +
+         '\n';
+}
+
+Json encode_waiting_group(const Unschedulable& waiting) {
+  const Diagnosis& diagnosis = *waiting.diagnosis;
+  return Json::object({{"namespace", waiting.pod->meta.ns},
+                       {"name", group_ref_of(*waiting.pod)->name},
+                       {"needed", diagnosis.gang_size},
+                       {"fitting", diagnosis.gang_fitting},
+                       {"closestDomain", Json(diagnosis.closest_domain).unless_empty()},
+                       {"cause", describe(diagnosis)}});
 }
 
 Exit run_nodes(const Options& options) {
@@ -160,8 +182,11 @@ Exit run_nodes(const Options& options) {
       wanted += pod->requests.resources;
     }
   }
+  const std::vector<Unschedulable> groups = find_waiting_groups(session, snapshot);
   if (options.format != Format::Text) {
-    print(Json::object({{"items", Json::array_of(uses, encode_node)}, {"waitingPods", waiting}}),
+    print(Json::object({{"items", Json::array_of(uses, encode_node)},
+                        {"waitingPods", waiting},
+                        {"waitingGroups", Json::array_of(groups, encode_waiting_group)}}),
           options.format);
     return Exit::Success;
   }
@@ -171,6 +196,9 @@ Exit run_nodes(const Options& options) {
                       colorize(fmt::format("Waiting for a node: {}, asking for {} in all.",
                                            counted(waiting, "pod"), describe_requests(wanted)),
                                Tone::Waiting)));
+  }
+  for (const Unschedulable& group : groups) {
+    print(render_waiting_group(group));
   }
   return Exit::Success;
 }

@@ -195,7 +195,7 @@ Json encode_workload_plan(const DryRunResult& dry_run, const WorkloadPlan& plann
 std::vector<std::string> list_skipped(const std::vector<Manifest>& manifests) {
   std::vector<std::string> skipped;
   for (const Manifest& manifest : manifests) {
-    if (!workload_kind(manifest)) {
+    if (!workload_kind(manifest) && !pod_group_kind_in(manifest)) {
       skipped.push_back(fmt::format("{}/{}", manifest.object["kind"].view(),
                                     manifest.object["metadata"]["name"].view()));
     }

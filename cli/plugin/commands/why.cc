@@ -7,7 +7,9 @@
 #include "cli/plugin/cluster/resolve.h"
 #include "cli/plugin/cluster/snapshot.h"
 #include "cli/plugin/commands/command.h"
+#include "cli/plugin/output/repack.h"
 #include "cli/plugin/output/stock_findings.h"
+#include "reconcilers/repack/waiting_pods.h"
 
 namespace stowage::plugin {
 namespace {
@@ -24,13 +26,29 @@ Finding explain_reservation(const Pod& pod, const std::string& node) {
                       pod.meta.ns)};
 }
 
+void keep_pods_and_their_groups(const std::vector<PodProgress>& pods,
+                                std::vector<Unschedulable>& blocked) {
+  std::set<Uid> uids;
+  std::set<GroupId> groups;
+  for (const PodProgress& line : pods) {
+    uids.insert(line.pod->meta.uid);
+    groups.insert(pod_group_id_of(*line.pod));
+  }
+  std::erase_if(blocked, [&](const Unschedulable& waiting) {
+    return !uids.contains(waiting.pod->meta.uid) &&
+           (waiting.diagnosis->gang_size == 0 || !groups.contains(pod_group_id_of(*waiting.pod)));
+  });
+}
+
 // Runs the scheduler on the waiting pods, and explains each result. If the user may not read the
 // whole cluster, this finds nothing, and the pods' own conditions are shown instead.
-std::map<Uid, Finding> rerun_scheduler(Session& session, const std::string& ns) {
+std::map<Uid, Finding> rerun_scheduler(Session& session, const Instances& instances,
+                                       const std::string& ns,
+                                       const std::vector<PodProgress>& asked_about) {
   ClusterSnapshot snapshot;
   try {
-    snapshot = read_snapshot(session, Depth::Everything);
-    apply_flags(Instances::read(session, {ns}).flags_for(ns), snapshot);
+    snapshot = read_snapshot(session, Depth::Placement);
+    apply_flags(instances.flags_for(ns), snapshot);
   } catch (const RequestFailed& error) {
     if (error.code != 403) {
       throw;
@@ -57,8 +75,17 @@ std::map<Uid, Finding> rerun_scheduler(Session& session, const std::string& ns) 
           "If this lasts, check that Stowage runs, and read its log."};
     }
   }
-  for (const Unschedulable& waiting : scheduler.blocked()) {
+  std::vector<Unschedulable> blocked = scheduler.blocked();
+  for (const Unschedulable& waiting : blocked) {
     answers[waiting.pod->meta.uid] = explain_unschedulable(waiting, cluster);
+  }
+  keep_pods_and_their_groups(asked_about, blocked);
+  if (std::ranges::any_of(blocked, could_moves_help)) {
+    deepen_snapshot(session, Depth::Owners, snapshot);
+    for (const auto& [uid, answer] :
+         preview_unblocking(cluster, snapshot, blocked, repack_scope_of(instances, ns))) {
+      answers[uid].repack = describe_unblocking(answer, instances.flags_for(ns));
+    }
   }
   return answers;
 }
@@ -125,8 +152,14 @@ struct Explanation {
   std::vector<Finding> notes;  // These hold nothing up: pods that another scheduler has placed.
 };
 
-void explain_pods(Session& session, const ResolvedObject& resolved,
-                  const std::vector<PodProgress>& pods, bool complete, Explanation& explanation) {
+void explain_pods(Session& session, const ResolvedObject& resolved, std::vector<PodProgress> pods,
+                  bool complete, Explanation& explanation) {
+  const std::string& ns = resolved.object.meta().ns;
+  const Instances instances = Instances::read(session, {ns});
+  const Settings flags = instances.flags_for(ns);
+  for (PodProgress& line : pods) {
+    line.pod = with_own_scheduler_name(line.pod, flags.scheduler_names);
+  }
   const auto is_foreign = [](const PodProgress& line) {
     return line.pod->scheduler != stowage_scheduler && line.pod->active();
   };
@@ -134,7 +167,7 @@ void explain_pods(Session& session, const ResolvedObject& resolved,
     return line.stage == Stage::Unplaced && !is_foreign(line);
   });
   const std::map<Uid, Finding> answers = any_unplaced && !complete
-                                             ? rerun_scheduler(session, resolved.object.meta().ns)
+                                             ? rerun_scheduler(session, instances, ns, pods)
                                              : std::map<Uid, Finding>();
   const WebhookFacts facts = std::ranges::any_of(pods, is_foreign)
                                  ? read_webhook_facts(session, resolved)

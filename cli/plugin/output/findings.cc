@@ -229,6 +229,8 @@ void add_finding(std::vector<Finding>& findings, Finding finding, const Pod& pod
   });
   if (same == findings.end()) {
     same = findings.insert(same, std::move(finding));
+  } else if (same->repack.empty()) {
+    same->repack = std::move(finding.repack);
   }
   same->pods.push_back(pod.meta.name);
 }
@@ -247,6 +249,7 @@ std::string render_finding(const Finding& finding, std::string_view indent) {
   }
   add("Cause:", finding.detail);
   add("Fix:  ", finding.fix);
+  add("Moves:", finding.repack);
   return text;
 }
 
@@ -255,6 +258,7 @@ Json encode_finding(const Finding& finding) {
                        {"problem", finding.problem},
                        {"cause", Json(finding.detail).unless_empty()},
                        {"fix", finding.fix},
+                       {"repack", Json(finding.repack).unless_empty()},
                        {"pods", Json::array_of(finding.pods).unless_empty()}});
 }
 

@@ -15,6 +15,7 @@ struct Finding {
   std::string detail;  // The original message of the kubelet, the scheduler or the server.
   std::string fix;
   std::vector<std::string> pods;
+  std::string repack;  // What moving other pods would do for it.
 };
 
 [[nodiscard]] Finding explain_unschedulable(const Unschedulable& waiting, const Cluster& cluster);

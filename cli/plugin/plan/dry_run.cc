@@ -176,7 +176,8 @@ void prepare_for_scheduler(const ClusterSnapshot& snapshot, DryRunPod& admission
     pod.constraints =
         Constraints{.tolerations = {Toleration()}, .required_nodes = {{{.fields = {{named}}}}}};
     pod.node.clear();
-  } else if (pod.scheduler != stowage_scheduler) {
+  } else if (pod.scheduler != stowage_scheduler &&
+             std::ranges::count(snapshot.scheduler_names, pod.scheduler.str()) == 0) {
     admission.unchecked.emplace_back(
         "Where its pods would go: another scheduler places them, by its own rules.");
     leave_out_devices(pod, snapshot);

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "adapters/codec/common.h"
+#include "adapters/codec/object.h"
 #include "adapters/codec/request.h"
 #include "cli/plugin/cluster/instances.h"
 #include "cli/plugin/cluster/snapshot.h"
@@ -32,6 +34,11 @@ bool affects_plan(Kind kind, const PlanResult& planned) {
       return any_pod(planned.placed, [](const Pod& pod) {
         return !pod.volume_claims.empty() || !pod.migrated_volumes.empty();
       });
+    case Kind::CoschedulingPodGroup:
+    case Kind::VolcanoPodGroup:
+      return std::ranges::any_of(planned.unschedulable, [&](const Unschedulable& waiting) {
+        return pod_group_kind_of(*waiting.pod) == kind;
+      });
     case Kind::DeviceClass:
       return any_pod(planned.placed, [](const Pod& pod) {
         return std::ranges::any_of(pod.requests.resources, [](const Resources::Entry& request) {
@@ -49,7 +56,7 @@ class PlanBuilder {
   PlanBuilder(Session& session, const std::vector<DryRunResult>& dry_runs)
       : session_(session),
         dry_runs_(dry_runs),
-        snapshot_(read_snapshot(session, Depth::Everything)) {
+        snapshot_(read_snapshot(session, Depth::Placement)) {
     for (const DryRunResult& dry_run : dry_runs) {
       namespaces_.insert(dry_run.workload.meta().ns);
     }
@@ -58,6 +65,7 @@ class PlanBuilder {
 
   Plan run(const std::vector<Manifest>& manifests) {
     use_operator_flags();
+    add_pod_groups(manifests);
     for (const std::string& ns : namespaces_) {
       read_revisions(ns);
       read_quotas(ns);
@@ -121,6 +129,21 @@ class PlanBuilder {
       plan_.notes.emplace_back(
           "No instance of Stowage has published its flags on a Lease, so the defaults were "
           "assumed.");
+    }
+  }
+
+  void add_pod_groups(const std::vector<Manifest>& manifests) {
+    for (const Manifest& manifest : manifests) {
+      if (const std::optional<Kind> kind = pod_group_kind_in(manifest)) {
+        const ObjectKey key = key_of(manifest, session_);
+        const Json metadata = with_members(
+            manifest.object["metadata"],
+            {{"namespace", key.ns}, {"creationTimestamp", encode_time(snapshot_.now)}});
+        const JsonDocument object(
+            with_members(manifest.object.root(), {{"metadata", metadata}}).text());
+        // Of two objects with one key, the later counts.
+        snapshot_.objects.push_back(decode_object(*kind, object.root()));
+      }
     }
   }
 

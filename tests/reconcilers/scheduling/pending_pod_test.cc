@@ -37,11 +37,11 @@ TEST_F(PendingPods, TakeTheStrategyAndGroupOfTheirWorkload) {
   const PendingPod pending = pending_pod_for(member("a"), lister).value_or(PendingPod{});
   EXPECT_EQ(pending.strategy, Strategy::Spread);
   EXPECT_EQ(pending.group, (PodGroup{"uid-train", 3, test_epoch()}));
-  EXPECT_EQ(pod_group_id(*member("a"), lister), "uid-train");
+  EXPECT_EQ(find_group_id(*member("a"), lister), "uid-train");
 
   job.spec.gang = false;
   EXPECT_FALSE(pending_pod_for(member("a"), lister).value_or(pending).group);
-  EXPECT_FALSE(pod_group_id(*member("a"), lister));
+  EXPECT_FALSE(find_group_id(*member("a"), lister));
 }
 
 TEST_F(PendingPods, TakeTheDefaultStrategyUnlessTheirWorkloadSetsOne) {
