@@ -28,7 +28,7 @@ ApiError invalid(std::string why) { return {ApiError::Type::Refused, 422, std::m
 using Edited = std::variant<bool, ApiError>;
 
 template <class T>
-bool assign(T& field, T value) {
+bool assign(T& field, std::type_identity_t<T> value) {
   return std::exchange(field, std::move(value)) != field;
 }
 
@@ -258,6 +258,8 @@ Result Server::apply(const RenumberRevision& write) {
 }
 
 Result Server::apply(const Delete& write) { return remove(write.target); }
+
+Result Server::apply(const Evict& write) { return remove(write.pod); }
 
 Result Server::apply(const EditMetadata& write) {
   return with_type_of(write.target.kind, [&]<class T>(const T&) {

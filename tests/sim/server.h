@@ -85,6 +85,7 @@ class Server {
   Outcome<AnyObject> apply(const CreateRevision& write);
   Outcome<AnyObject> apply(const RenumberRevision& write);
   Outcome<AnyObject> apply(const Delete& write);
+  Outcome<AnyObject> apply(const Evict& write);
   Outcome<AnyObject> apply(const EditMetadata& write);
   Outcome<AnyObject> apply(const WriteDeploymentStatus& write);
   Outcome<AnyObject> apply(const WriteJobStatus& write);

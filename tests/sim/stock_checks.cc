@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/admission.h"
+#include "model/node.h"
 #include "model/text.h"
 #include "tests/sim/builds.h"
 #include "tests/sim/verdict_checks.h"

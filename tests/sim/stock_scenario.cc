@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "model/admission.h"
+#include "model/node.h"
 #include "tests/sim/manifests.h"
 #include "tests/sim/scenario.h"
 #include "tests/sim/stock_checks.h"

@@ -45,7 +45,7 @@ std::string content_of(const Pod& pod) {
                      phases.at(static_cast<std::size_t>(pod.phase)),
                      ready_since(pod) ? " ready" : "",
                      holds(pod.conditions, "DisruptionTarget") ? " disrupted" : "", first.restarts,
-                     waiting != nullptr && !pod.terminal() ? waiting->reason : pod.reason,
+                     waiting != nullptr && !pod.terminal() ? waiting->reason : pod.reason.str(),
                      scheduled == nullptr ? "" : scheduled->message);
 }
 
