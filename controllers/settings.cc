@@ -86,7 +86,8 @@ std::optional<Settings> published_on(const Lease& lease) {
   bool whole = !lease.holder.empty() && annotations.get(publisher_annotation) == lease.holder;
   Settings settings;
   for_each_published(settings, [&](std::string_view name, auto& value) {
-    whole = whole && read_flag(annotations.get(name).value_or(""), value);
+    const std::optional<std::string_view> text = annotations.get(name);
+    whole = whole && (!text || read_flag(*text, value));
   });
   return whole ? std::optional(settings) : std::nullopt;
 }
