@@ -52,5 +52,37 @@ TEST_F(PullAheadOnRealNode, RecreateStopsItsPodOnlyOnceAllImagesArePulled) {
   EXPECT_EQ(cluster.count_pods(pull_pod_selector), 0);
 }
 
+TEST_F(PullAheadOnRealNode, APrivateImageIsPulledWithTheTemplatesOrTheAccountsSecret) {
+  cluster.start_operator();
+  Stock web{.name = "web", .image = registry().push("web:1"), .spec = "strategy: {type: Recreate}"};
+  const std::vector images{registry().push("web:2", 2s), registry().push("web:3", 2s)};
+  cluster.apply(stowage_deployment(web));
+  ASSERT_TRUE(rolls_out(cluster, web));
+
+  registry().require_login();
+  const std::string server = images[0].substr(0, images[0].find('/'));
+  ASSERT_EQ(cluster
+                .kubectl({"create", "secret", "docker-registry", "login", "-n", cluster.ns(),
+                          "--docker-server=" + server, "--docker-username=shop",
+                          "--docker-password=open"})
+                .exit_code,
+            0);
+  cluster.apply(
+      "{apiVersion: v1, kind: ServiceAccount, metadata: {name: web}, "
+      "imagePullSecrets: [{name: login}]}");
+  const std::vector<std::string> ways{"imagePullSecrets: [{name: login}]",
+                                      "serviceAccountName: web"};
+  for (std::size_t i = 0; i < ways.size(); ++i) {
+    web.image = images[i];
+    web.pod_spec = ways[i];
+    cluster.apply(stowage_deployment(web));
+    ASSERT_TRUE(rolls_out(cluster, web, 120s));
+    const std::string pod = cluster.pods("app=web", &Pod::ready)[0].name();
+    ASSERT_TRUE(eventually([&] { return !cluster.events(pod, "Pulled").empty(); }));
+    EXPECT_THAT(cluster.events(pod, "Pulled")[0]["message"].string(), HasSubstr("already present"))
+        << ways[i];
+  }
+}
+
 }  // namespace
 }  // namespace stowage::rig

@@ -131,6 +131,16 @@ void Registry::remove(const std::string& name) const {
                          folder_, name.substr(0, colon), name.substr(colon + 1))});
 }
 
+void Registry::require_login() {
+  const std::string users = scratch_file(
+      "htpasswd", "shop:$2b$04$abcdefghijklmnopqrstuu5cldSTjqTa.nw4QeJC5.F6G/ueChgIa\n");
+  const std::string config = folder_ + "/config.yaml";
+  write_file(config, read_file(config) +
+                         fmt::format("auth: {{htpasswd: {{realm: rig, path: {}}}}}\n", users));
+  stop();
+  start();
+}
+
 void Registry::stop() {
   throttle_.reset();
   server_.reset();
@@ -139,7 +149,7 @@ void Registry::stop() {
 void Registry::start() {
   server_ =
       std::make_unique<Process>(Command{{"docker-registry", "serve", folder_ + "/config.yaml"}});
-  if (!eventually([] { return probe({registry_port}, "/v2/").ok(); })) {
+  if (!eventually([] { return probe({registry_port}, "/v2/").status != 0; })) {
     throw std::runtime_error("the registry did not start:\n" + server_->err());
   }
   throttle_.emplace(throttled_port, registry_port);

@@ -48,6 +48,9 @@ class Registry {
 
   void remove(const std::string& name) const;  // Only the tag, as a pruning does.
 
+  // From now on it serves only the user "shop", with the password "open". Push all images first.
+  void require_login();
+
   void stop();  // Connections are then refused. Images are kept.
   void start();
 
