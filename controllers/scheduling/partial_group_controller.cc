@@ -158,15 +158,16 @@ std::vector<Shared<Pod>> PartialGroupController::find_overdue_members(Worker::It
   if (!state.overdue) {
     return {};
   }
-  std::vector<GroupView> older;
+  std::vector<GroupView> others;
   for (const auto& [id, other] : worker_.items()) {
-    std::optional<GroupView> theirs =
-        other->state.overdue ? find_group(*other->state.member, lister_) : std::nullopt;
-    if (theirs && std::tie(theirs->group.created, id) < std::tie(view.group.created, item.key)) {
-      older.push_back(*std::move(theirs));
+    std::optional<GroupView> theirs = other->state.overdue && id != item.key
+                                          ? find_group(*other->state.member, lister_)
+                                          : std::nullopt;
+    if (theirs) {
+      others.push_back(*std::move(theirs));
     }
   }
-  return find_members_to_release(view, !state.lost.empty(), older, context_.cluster);
+  return find_members_to_release(view, !state.lost.empty(), others, context_.cluster, lister_);
 }
 
 void PartialGroupController::delete_members(const GroupId& id, std::vector<Shared<Pod>> members,

@@ -1,9 +1,12 @@
 #include "reconcilers/scheduling/partial_group.h"
 
 #include <algorithm>
+#include <iterator>
+#include <map>
+#include <tuple>
 
 #include "model/job.h"
-#include "packer/preemption/blocking_pods.h"
+#include "packer/gang/gang_trial.h"
 #include "reconcilers/health/deadlines.h"
 #include "reconcilers/scheduling/pending_pod.h"
 #include "reconcilers/scheduling/writes.h"
@@ -35,6 +38,46 @@ bool is_room_free(const Pod& pod, const Cluster& cluster, Resources& kept) {
       });
   kept += is_free ? pod.requests.resources : Resources();
   return is_free;
+}
+
+bool is_older_group(const GroupView& one, const GroupView& other) {
+  return std::tie(one.group.created, one.group.id) < std::tie(other.group.created, other.group.id);
+}
+
+// Empty if one of them has no controller to make it again, or a priority above `most_priority`.
+std::vector<Shared<Pod>> list_releasable(const GroupView& view, std::int32_t most_priority) {
+  std::vector<Shared<Pod>> holders = select_members(view, holds_a_node);
+  const bool may_go = std::ranges::all_of(holders, [&](const Shared<Pod>& member) {
+    return member->meta.controller.has_value() && member->priority <= most_priority;
+  });
+  return may_go ? std::move(holders) : std::vector<Shared<Pod>>();
+}
+
+// Whether `older` would fit without this group and those that are younger still, but not without
+// those alone. It may need the room of several, which then go one after another.
+bool is_in_the_way_of(const GroupView& older, const GroupView& view,
+                      const std::vector<GroupView>& others, const Cluster& cluster,
+                      const Lister& lister) {
+  std::vector<PendingPod> waiting;
+  std::int32_t priority = INT32_MAX;
+  for (std::optional<PendingPod>& pending :
+       pending_pods_for(select_members(older, fits_nowhere), lister)) {
+    if (pending) {
+      priority = std::min(priority, pending->pod->priority);
+      waiting.push_back(*std::move(pending));
+    }
+  }
+  std::vector<Shared<Pod>> leaving;
+  for (const GroupView& other : others) {
+    if (is_older_group(view, other)) {
+      std::ranges::copy(list_releasable(other, priority), std::back_inserter(leaving));
+    }
+  }
+  if (waiting.empty() || gang_fits_without(cluster, waiting, leaving)) {
+    return false;
+  }
+  std::ranges::copy(list_releasable(view, priority), std::back_inserter(leaving));
+  return gang_fits_without(cluster, waiting, leaving);
 }
 
 }  // namespace
@@ -96,13 +139,11 @@ bool is_stalled(const GroupView& view) {
 }
 
 std::vector<Shared<Pod>> find_members_to_release(const GroupView& view, bool has_lost_members,
-                                                 const std::vector<GroupView>& older,
-                                                 const Cluster& cluster) {
-  std::vector<Shared<Pod>> holders = select_members(view, holds_a_node);
+                                                 const std::vector<GroupView>& others,
+                                                 const Cluster& cluster, const Lister& lister) {
+  std::vector<Shared<Pod>> holders = list_releasable(view, INT32_MAX);
   const std::vector<Shared<Pod>> waiting = select_members(view, fits_nowhere);
-  if (!is_stalled(view) || !std::ranges::all_of(holders, [](const Shared<Pod>& member) {
-        return member->meta.controller.has_value();
-      })) {
+  if (!is_stalled(view) || holders.empty()) {
     return {};
   }
   WallTime first_bound = WallTime::max();
@@ -113,12 +154,11 @@ std::vector<Shared<Pod>> find_members_to_release(const GroupView& view, bool has
       !has_lost_members && holders.size() + waiting.size() <= view.group.min_count &&
       std::ranges::any_of(waiting,
                           [&](const Shared<Pod>& pod) { return pod->meta.created <= first_bound; });
-  const bool in_the_way = std::ranges::any_of(older, [&](const GroupView& other) {
-    const std::vector<Shared<Pod>> theirs = select_members(other, fits_nowhere);
-    return !theirs.empty() && theirs.front()->priority >= holders.front()->priority &&
-           !find_blocking_pods(cluster, {theirs.front()}, holders).pods.empty();
-  });
-  return never_whole || in_the_way ? std::move(holders) : std::vector<Shared<Pod>>();
+  const bool must_go = never_whole || std::ranges::any_of(others, [&](const GroupView& other) {
+                         return is_older_group(other, view) && is_stalled(other) &&
+                                is_in_the_way_of(other, view, others, cluster, lister);
+                       });
+  return must_go ? std::move(holders) : std::vector<Shared<Pod>>();
 }
 
 }  // namespace stowage

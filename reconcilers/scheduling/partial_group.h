@@ -41,11 +41,13 @@ struct RoomsToKeep {
 [[nodiscard]] bool is_stalled(const GroupView& view);
 
 // The members that a group which has been stalled for long must give up. It does so only if it has
-// never been whole, or if one of the `older` such groups needs that room. Others may well be doing
-// useful work, and stock would let them. It never gives up a pod that nothing would make again.
+// never been whole, or if an older one of the `others` that are as stalled needs that room. Else it
+// may well be doing useful work, and stock would let it. It never gives up a pod that nothing would
+// make again.
 [[nodiscard]] std::vector<Shared<Pod>> find_members_to_release(const GroupView& view,
                                                                bool has_lost_members,
-                                                               const std::vector<GroupView>& older,
-                                                               const Cluster& cluster);
+                                                               const std::vector<GroupView>& others,
+                                                               const Cluster& cluster,
+                                                               const Lister& lister);
 
 }  // namespace stowage
