@@ -189,7 +189,7 @@ void PartialGroupController::delete_members(const GroupId& id, std::vector<Share
     worker_.finish(*item);
   };
   write_in_stages(context_.client, RequestPriority::Pods,
-                  preempt(members, context_.loop().wall_now()), on_done);
+                  preempt(members, context_.loop().wall_now(), event.message), on_done);
 }
 
 }  // namespace stowage

@@ -43,11 +43,12 @@ EditPodStatus report_bind_failure(const Pod& pod, const std::string& cause, Wall
   return {this_version_of(pod), not_scheduled(pod, "SchedulerError", cause, now)};
 }
 
-std::vector<std::vector<Write>> preempt(const std::vector<Shared<Pod>>& victims, WallTime now) {
+std::vector<std::vector<Write>> preempt(const std::vector<Shared<Pod>>& victims, WallTime now,
+                                        const std::string& why) {
   const Condition disrupted{.type = "DisruptionTarget",
                             .status = ConditionStatus::True,
                             .reason = "PreemptionByScheduler",
-                            .message = "stowage: making room for a pod of higher priority",
+                            .message = "stowage: " + why,
                             .changed = now};
   std::vector<std::vector<Write>> stages(2);
   for (const Shared<Pod>& victim : victims) {

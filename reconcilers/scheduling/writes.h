@@ -20,8 +20,9 @@ namespace stowage {
 
 // Marks all the victims with DisruptionTarget, and then deletes them. So a member of a group that
 // exits because another has gone is known to be a victim too.
-[[nodiscard]] std::vector<std::vector<Write>> preempt(const std::vector<Shared<Pod>>& victims,
-                                                      WallTime now);
+[[nodiscard]] std::vector<std::vector<Write>> preempt(
+    const std::vector<Shared<Pod>>& victims, WallTime now,
+    const std::string& why = "making room for a pod of higher priority");
 
 // Annotates the pod, so that a bind at the version that the reservation names can never succeed.
 [[nodiscard]] EditMetadata fence_reservation(const ObjectKey& pod, const Uid& uid,

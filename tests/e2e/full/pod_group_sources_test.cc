@@ -99,9 +99,15 @@ TEST_F(GroupSources, PodsOfAnotherSchedulersNameArePlacedOnlyWithTheFlag) {
   EXPECT_TRUE(waits("app=ray", 1, "1 of its 2 pods, and 1 more for another scheduler"));
   EXPECT_EQ(ever_bound(""), 0);
 
-  stowage.restart({"--scheduler-name=scheduler-plugins-scheduler", "--scheduler-name=volcano"});
+  stowage.restart({"--scheduler-name=scheduler-plugins-scheduler", "--scheduler-name=volcano",
+                   "--leader-elect=true"});
   EXPECT_TRUE(runs("ray", 2));
   EXPECT_EQ(cluster.pod("ray-worker")["spec"]["schedulerName"].string(), "volcano");
+
+  // The plugin learns the names from the Lease.
+  cluster.apply(GroupPods{.name = "late", .scheduler = "volcano"}.workers(1));
+  ASSERT_TRUE(waits("app=late", 1, "Insufficient nvidia.com/gpu"));
+  EXPECT_THAT(cluster.stowage({"why", "pod/late-0"}).out, HasSubstr("No node has room"));
   EXPECT_THAT(cluster.stowage({"run", "--scheduler-name=default-scheduler"}).err,
               HasSubstr("must stay kube-scheduler's"));
 }

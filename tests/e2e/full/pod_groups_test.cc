@@ -240,6 +240,8 @@ TEST_F(LostMember, OfTwoGroupsThatEachHoldWhatTheOtherLacksTheYoungerGivesWay) {
   cluster.start_operator({"--healthy-deadline=2s"});
   ASSERT_TRUE(runs("older", 3));
   EXPECT_THAT(cluster.history("app=older").deleted(), IsEmpty());
+  EXPECT_THAT(cluster.history("app=younger").deleted().at(0).condition("DisruptionTarget").message,
+              HasSubstr("without being whole"));
   EXPECT_TRUE(eventually([&] { return !cluster.events("younger-bound", "GangReleased").empty(); }));
 }
 
