@@ -12,6 +12,8 @@ namespace {
 
 // In a calm, all of a group's binds or deletions are done this soon after the first.
 constexpr Duration time_to_act_on_a_group = 5s;
+// A reservation is abandoned, and then the healthy deadline runs out.
+constexpr Duration time_to_release_a_group = 1min;
 
 // It follows from the node's name, so it is known after the node has left.
 int zone_number(const Pod& pod) { return std::stoi(pod.node.substr(1)) % 2; }
@@ -80,7 +82,7 @@ void GroupChecks::check_bind(const Run& run, const Pod& pod) const {
 void GroupChecks::check_holders(const Run& run, RunFacts& facts) const {
   const WallTime now = world_.timeline.now();
   const auto holders = std::ranges::count_if(users_.active_members(run), &Pod::bound);
-  if (holders == 0 || holders >= std::ssize(run.requests)) {
+  if (holders == 0 || holders >= users_.size_of(run)) {
     facts.partial_since.reset();
     facts.preempted_at.reset();
     return;
@@ -95,6 +97,11 @@ void GroupChecks::check_holders(const Run& run, RunFacts& facts) const {
   if (now >= since + time_to_act_on_a_group && since > excused_until && calm_since(since) &&
       world_.arrangement != Arrangement::Rivals) {
     throw Violation("partly placed", what);
+  }
+  if (now >= since + time_to_release_a_group &&
+      since > facts.lost_member_at + time_to_act_on_a_group &&
+      calm_since(now - time_to_release_a_group)) {
+    throw Violation("stays partly placed", what);
   }
   if (facts.preempted_at && now >= facts.lost_member_at + time_to_act_on_a_group &&
       facts.preempted_at == facts.lost_member_at && calm_since(facts.lost_member_at)) {

@@ -90,6 +90,12 @@ std::vector<Shared<Pod>> GroupUsers::active_members(const Run& run) const {
   return pods;
 }
 
+// A Job's pod that is deleted may exit with 0. As in stock, its index has then succeeded.
+std::int64_t GroupUsers::size_of(const Run& run) const {
+  const Shared<Job> job = world_.server.find<Job>(run.key);
+  return std::ssize(run.requests) - (job ? job->status.succeeded : 0);
+}
+
 void GroupUsers::break_a_member() {
   std::vector<Shared<Pod>> pods = world_.server.all<Pod>();
   std::erase_if(pods, [](const Shared<Pod>& pod) { return !pod->active(); });
@@ -145,7 +151,7 @@ void GroupUsers::end(const Run& run) {
 void GroupUsers::advance_runs() {
   for (auto& [key, run] : runs_) {
     const auto running = std::ranges::count(active_members(run), Phase::Running, &Pod::phase);
-    if (running >= std::ssize(run.requests)) {
+    if (running >= size_of(run)) {
       run.work_left -= 1s;
     } else if (!run.is_job) {
       replace_members(run);

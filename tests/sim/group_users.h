@@ -1,8 +1,7 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
-#include <optional>
-#include <string>
 #include <vector>
 
 #include "tests/sim/surroundings.h"
@@ -38,6 +37,7 @@ class GroupUsers {
 
   [[nodiscard]] const std::map<ObjectKey, Run>& runs() const { return runs_; }
   [[nodiscard]] std::vector<Shared<Pod>> active_members(const Run& run) const;
+  [[nodiscard]] std::int64_t size_of(const Run& run) const;
 
  private:
   void create_job(const Run& run);
