@@ -1,40 +1,11 @@
 #include "packer/gang/gang_trial.h"
 
 #include <algorithm>
-#include <utility>
 
+#include "packer/framework/absent_pods.h"
 #include "packer/gang/gang_placer.h"
 
 namespace stowage {
-namespace {
-
-// Keeps pods off their nodes for as long as it lives.
-class AbsentPods {
- public:
-  explicit AbsentPods(packing::Cache& cache) : cache_(cache) {}
-  AbsentPods(const AbsentPods&) = delete;
-  AbsentPods& operator=(const AbsentPods&) = delete;
-  ~AbsentPods() {
-    for (const auto& [node_info, pod_info] : absent_) {
-      cache_.add_pod(*node_info, pod_info);
-    }
-  }
-
-  void add(const Pod& pod) {
-    packing::NodeInfo* node_info = cache_.find_node_info(pod.node);
-    if (const auto pod_info =
-            node_info == nullptr ? nullptr : node_info->usage.find(pod.meta.uid)) {
-      cache_.remove_pod(*node_info, pod_info);
-      absent_.emplace_back(node_info, pod_info);
-    }
-  }
-
- private:
-  packing::Cache& cache_;
-  std::vector<std::pair<packing::NodeInfo*, Shared<packing::PodInfo>>> absent_;
-};
-
-}  // namespace
 
 bool gang_fits_without(const Cluster& cluster, const std::vector<PendingPod>& waiting,
                        const std::vector<Shared<Pod>>& leaving) {
@@ -48,9 +19,13 @@ bool gang_fits_without(const Cluster& cluster, const std::vector<PendingPod>& wa
     entry.members.insert(&members.emplace_back(
         packing::QueuedPod{pending, cache.pod_classes.of(pending.pod), &entry}));
   }
-  AbsentPods absent(cache);
+  packing::AbsentPods absent(cache);
   for (const Shared<Pod>& pod : leaving) {
-    absent.add(*pod);
+    packing::NodeInfo* node_info = cache.find_node_info(pod->node);
+    if (const auto pod_info =
+            node_info == nullptr ? nullptr : node_info->usage.find(pod->meta.uid)) {
+      absent.add(*node_info, pod_info);
+    }
   }
   const std::size_t placed = cache.count_placed_members(group.id);
   const std::size_t lacking = group.min_count - std::min(group.min_count, placed);

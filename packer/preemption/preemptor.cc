@@ -6,6 +6,7 @@
 
 #include "model/workload_ref.h"
 #include "packer/framework/transaction.h"
+#include "packer/gang/pinning.h"
 
 namespace stowage::packing {
 namespace {
@@ -267,7 +268,16 @@ PricedPlan Preemptor::plan_preemption(const Demand& demand) const {
   if (!pod.may_preempt || !demand.cache.has_priority_below(pod.priority)) {
     return {};
   }
-  return PreemptionPlanner(demand, may_be_victim_).run();
+  PricedPlan priced = PreemptionPlanner(demand, may_be_victim_).run();
+  const auto may_leave = [&](const PodInfo& other) {
+    return !demand.cache.terminations.is_stuck(other.uid) &&
+           (other.pod->terminating() || can_preempt(pod, *other.pod, may_be_victim_));
+  };
+  // The next domain, or the next try, confines the members anew.
+  if (priced.plan.empty() && pin_members(demand, may_leave)) {
+    return PreemptionPlanner(demand, may_be_victim_).run();
+  }
+  return priced;
 }
 
 std::optional<Diagnosis::StuckPod> Preemptor::find_stuck_pod(const Demand& demand) const {

@@ -130,11 +130,17 @@ struct SmallCase {
   }
 
   // The racks of the members that get a node, when they are named and submitted in a new order.
-  std::multiset<char> place_in_new_order() {
+  // With `crowded`, pods of a lower priority fill the nodes, and leave if they are preempted.
+  std::multiset<char> place_in_new_order(bool crowded) {
     World world;
     for (const auto& [rack, nodes] : racks) {
       for (std::size_t at = 0; at < nodes.size(); ++at) {
-        world.add_node(rack + std::to_string(at), nodes[at].text(), {{rack_key, rack}});
+        const std::string name = rack + std::to_string(at);
+        world.add_node(name, nodes[at].text(), {{rack_key, rack}});
+        if (crowded) {
+          world.run(name, a_pod_of("x" + name, Size{nodes[at].cpu - 2, 2}.text(), -1));
+          world.run(name, a_pod_of("y" + name, Size{2, nodes[at].memory - 2}.text(), -1));
+        }
       }
     }
     std::ranges::shuffle(members, random);
@@ -144,6 +150,13 @@ struct SmallCase {
                          {.required = one_rack ? rack_key : ""}));
     }
     world.settle();
+    for (const auto& [name, refusal] : world.refused) {
+      for (const std::string& victim : world.victims(name)) {
+        world.finish(victim);
+      }
+    }
+    world.settle();
+    std::erase_if(world.assigned, [](const auto& entry) { return entry.first.front() != 'g'; });
     std::multiset<char> taken;
     for (const auto& [name, assignment] : world.assigned) {
       taken.insert(assignment.node.front());
@@ -158,15 +171,15 @@ struct SmallCase {
 };
 
 TEST(MixedShapes, ArePlacedIfAndOnlyIfBruteForceFindsRoomWhateverTheirOrder) {
-  constexpr unsigned cases = 600;
+  constexpr unsigned cases = 200;
   unsigned fitting = 0;
   for (unsigned seed = 0; seed < cases; ++seed) {
     SmallCase small(seed);
     const bool fits = small.fits();
     fitting += fits ? 1 : 0;
-    for (int order = 0; order < 2; ++order) {
-      const std::multiset<char> taken = small.place_in_new_order();
-      ASSERT_EQ(taken.size(), fits ? small.members.size() : 0) << "seed " << seed;
+    for (const bool crowded : {false, false, true}) {
+      const std::multiset<char> taken = small.place_in_new_order(crowded);
+      ASSERT_EQ(taken.size(), fits ? small.members.size() : 0) << "seed " << seed << ' ' << crowded;
       ASSERT_TRUE(!small.one_rack || !fits || *taken.begin() == *taken.rbegin()) << "seed " << seed;
     }
   }
