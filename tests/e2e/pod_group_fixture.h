@@ -118,7 +118,7 @@ class PodGroupTest : public PluginTest {
   }
 
   [[nodiscard]] bool comes_to(const std::string& selector, const PodTest& test, int count) {
-    return eventually([&] { return cluster.count_pods(selector, test) == count; }, 25s);
+    return eventually([&] { return cluster.count_pods(selector, test) == count; });
   }
   [[nodiscard]] bool runs(const std::string& app, int count) {
     return comes_to("app=" + app, &Pod::running, count);
