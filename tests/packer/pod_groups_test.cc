@@ -176,7 +176,7 @@ TEST(MixedShapes, ArePlacedIfAndOnlyIfBruteForceFindsRoomWhateverTheirOrder) {
   for (unsigned seed = 0; seed < cases; ++seed) {
     SmallCase small(seed);
     const bool fits = small.fits();
-    fitting += fits ? 1 : 0;
+    fitting += fits ? 1U : 0U;
     for (const bool crowded : {false, false, true}) {
       const std::multiset<char> taken = small.place_in_new_order(crowded);
       ASSERT_EQ(taken.size(), fits ? small.members.size() : 0) << "seed " << seed << ' ' << crowded;
