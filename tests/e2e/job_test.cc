@@ -281,7 +281,7 @@ TEST_F(Gangs, AWaitingReplacementIsPlacedAheadOfAnOlderPod) {
   EXPECT_EQ(cluster.history("app=older").ever(&Pod::bound), 0);
 }
 
-TEST_F(Gangs, AFailedMembersNodeIsLentOutDuringTheBackOffAndTheOtherMembersStay) {
+TEST_F(Gangs, AFailedMembersNodeIsKeptDuringTheBackOffAndTheOtherMembersStay) {
   cluster.add_nodes(3, {.name = "n", .cpu = "1"});
   cluster.start_operator();
   cluster.apply(a_gang("gang", 3).text());
@@ -291,9 +291,8 @@ TEST_F(Gangs, AFailedMembersNodeIsLentOutDuringTheBackOffAndTheOtherMembersStay)
       eventually([&] { return cluster.count_pods("app=other", &Pod::unschedulable) == 1; }));
 
   cluster.finish_pod(cluster.pods("app=gang").at(0).name(), 1);
-  ASSERT_TRUE(eventually([&] { return cluster.count_pods("app=other", &Pod::running) == 1; }));
-  cluster.finish_pod(cluster.pods("app=other").at(0).name());
-  EXPECT_TRUE(eventually([&] { return cluster.count_pods("app=gang", &Pod::running) == 3; }));
+  EXPECT_TRUE(eventually([&] { return cluster.history("app=gang").ever(&Pod::running) == 4; }));
+  EXPECT_EQ(cluster.history("app=other").ever(&Pod::bound), 0);
   EXPECT_THAT(cluster.history("app=gang").deleted(), IsEmpty());
 }
 

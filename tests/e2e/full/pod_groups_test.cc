@@ -235,6 +235,9 @@ TEST_F(LostMember, OfTwoGroupsThatEachHoldWhatTheOtherLacksTheYoungerGivesWay) {
     cluster.apply(bound.pod("bound"));
   }
   ASSERT_TRUE(comes_to("", &Pod::running, 2));
+  // Members that are as old as the first bind would show that a group was never whole.
+  const std::string bound_by = rfc3339_now();
+  ASSERT_TRUE(eventually([&] { return rfc3339_now(-1s) > bound_by; }));
   cluster.apply(older.pod("a-launcher", "cpu: 1") + older.pod("worker") +
                 younger.pod("a-launcher", "cpu: 1") + younger.pod("worker"));
   cluster.start_operator({"--healthy-deadline=2s"});
