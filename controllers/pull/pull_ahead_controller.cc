@@ -102,6 +102,13 @@ Shared<PullProgress> PullAheadController::progress_of(const Shared<Deployment>& 
   return item->state.progress;
 }
 
+void PullAheadController::review_pull_pods_of(const ObjectRef& workload) {
+  if (const std::string key = pull_key(workload.key.ns, workload.uid);
+      pull_pod_counts_.contains(key)) {
+    worker_.add(key);
+  }
+}
+
 std::string PullAheadController::basis_of(const AnyObject& workload) const {
   std::string basis = workload ? pull_basis_of(workload) : "";
   if (basis.empty()) {

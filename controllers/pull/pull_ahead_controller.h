@@ -26,6 +26,8 @@ class PullAheadController {
 
   // A rollout's first reconcile must already know what to hold, so this plans if nothing has yet.
   [[nodiscard]] Shared<PullProgress> progress_of(const Shared<Deployment>& deployment);
+  // Deletes those that neither a rollout nor a move still uses.
+  void review_pull_pods_of(const ObjectRef& workload);
 
  private:
   // The last pod that was worked out from a workload's template, which every plan needs.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "adapters/interfaces/log.h"
+#include "controllers/pull/pull_ahead_controller.h"
 #include "model/deployment.h"
 #include "model/repack.h"
 #include "model/stock.h"
@@ -27,8 +28,10 @@ bool has_images_of(const Cluster& cluster, const std::string& node, const Pod& p
 }  // namespace
 
 MobilityJudge::Sources mobility_sources(Context& context) {
-  return {&context.cluster, context.lister(),
-          [&context](const std::string& ns) { return context.in_charge_of(ns); }};
+  return {.cluster = &context.cluster,
+          .lister = context.lister(),
+          .manages = [&context](const std::string& ns) { return context.in_charge_of(ns); },
+          .has_webhook = context.environment.webhook != nullptr};
 }
 
 PlanRunner::PlanRunner(Context& context, std::string holder, RepackPlan plan, Observer observer)
@@ -54,9 +57,12 @@ auto PlanRunner::when_answered(Then then) {
 void PlanRunner::abandon() {
   done_ = true;
   context_.cluster.keep_room(holder_, {});
-  if (const std::optional<Move> move = std::exchange(move_, std::nullopt);
-      move && move->workload.deployment.kind == Kind::Deployment) {
-    observer_.on_spare_released(move->workload.deployment.key);
+  // A spare pod is left to its Deployment, which knows whether it is needed by now.
+  if (const std::optional<Move> move = std::exchange(move_, std::nullopt)) {
+    context_.pulls->review_pull_pods_of(move->workload.deployment);
+    if (move->workload.deployment.kind == Kind::Deployment) {
+      observer_.on_spare_released(move->workload.deployment.key);
+    }
   }
   observer_.on_change();
 }
@@ -88,6 +94,9 @@ MobilityJudge PlanRunner::make_judge(const Uid& hidden) const {
 
 // Once the new pod has its node, that holds its room.
 void PlanRunner::keep_rooms() {
+  if (done_) {
+    return;
+  }
   std::vector<KeptRoom> rooms = rooms_for(plan_);
   if (const Shared<Pod> pod = move_ && move_->step != MoveStep::Pulling ? find_new_pod() : nullptr;
       pod && pod->bound()) {
@@ -125,6 +134,13 @@ Shared<Pod> PlanRunner::find_new_pod() const {
     }
   }
   return found;
+}
+
+void PlanRunner::note_siblings() {
+  const ObjectMeta& pod = plan_.moves.front().pod->meta;
+  for (const Shared<Pod>& sibling : context_.caches.pods_of(pod.ns, pod.controller->uid)) {
+    move_->siblings.insert(sibling->meta.uid);
+  }
 }
 
 bool PlanRunner::has_workload_changed() const {
@@ -168,6 +184,7 @@ void PlanRunner::begin_move() {
   }
   const PodMove& move = plan_.moves.front();
   move_ = Move{.workload = judge.workload_of(*move.pod), .step_began = now};
+  note_siblings();
   observer_.on_move_begun(move_->workload.deployment.uid);
   log::info(
       "moving a pod",
@@ -269,7 +286,9 @@ void PlanRunner::enter(MoveStep step) {
   // The pull pod gives up its slot on the node first.
   if (const Shared<Pod> pull = was_pulling ? context_.caches.find<Pod>(move_->created) : nullptr) {
     context_.client.write(RequestPriority::Pods, Delete{any_version_of(*pull)},
-                          when_answered([](const std::optional<ApiError>&) {}));
+                          when_answered([this](const std::optional<ApiError>&) {
+                            context_.pulls->review_pull_pods_of(move_->workload.deployment);
+                          }));
   }
   observer_.on_change();
 }
@@ -292,10 +311,7 @@ void PlanRunner::evict() {
     return end_move({MoveOutcome::Cancelled, "the plan no longer holds"});
   }
   const Pod& pod = *plan_.moves.front().pod;
-  for (const Shared<Pod>& sibling :
-       context_.caches.pods_of(pod.meta.ns, pod.meta.controller->uid)) {
-    move_->siblings.insert(sibling->meta.uid);
-  }
+  note_siblings();
   move_->next_eviction = context_.loop().steady_now() + time_between_evictions;
   const auto send = [this, target = any_version_of(pod)] {
     // The reply does not show the pod, so it is read.
@@ -350,12 +366,6 @@ void PlanRunner::end_move(const EndMove& end) {
                           fmt::format("Gave up moving {}: {}", what, end.cause)});
   if (!cancelled) {
     observer_.on_move_failed(deployment.uid);
-  }
-  // A spare pod is left to its Deployment, which knows whether it is needed by now.
-  if (const Shared<Pod> pull =
-          move_->step == MoveStep::Pulling ? context_.caches.find<Pod>(move_->created) : nullptr) {
-    context_.client.write(RequestPriority::Pods, Delete{any_version_of(*pull)},
-                          [](const std::optional<ApiError>&) {});
   }
   abandon();
 }

@@ -27,6 +27,8 @@ class PlanRunner : public std::enable_shared_from_this<PlanRunner> {
 
   // Takes the next step, if one is due. Call it after each change, and every second.
   void advance();
+  // Call this as soon as one of its pods changes, so that no room is counted twice.
+  void keep_rooms();
   // Frees the room at once, and sends nothing more.
   void abandon();
 
@@ -42,7 +44,7 @@ class PlanRunner : public std::enable_shared_from_this<PlanRunner> {
     MoveStep step = MoveStep::Starting;
     SteadyTime step_began;
     ObjectKey created;       // The spare pod or the pull pod.
-    std::set<Uid> siblings;  // Its controller's pods at the eviction.
+    std::set<Uid> siblings;  // Its controller's pods up to the eviction.
     SteadyTime next_eviction;
   };
 
@@ -51,7 +53,7 @@ class PlanRunner : public std::enable_shared_from_this<PlanRunner> {
   [[nodiscard]] bool may_evict_now();
   [[nodiscard]] Shared<Pod> find_new_pod() const;
   [[nodiscard]] bool has_workload_changed() const;
-  void keep_rooms();
+  void note_siblings();
 
   void begin_move();
   void start_pull();

@@ -97,10 +97,11 @@ void RepackController::on_pod(const Shared<Pod>& before, const Shared<Pod>& afte
       context_.cluster.set_emptied(pod.node, false);
     }
   }
-  if (std::ranges::any_of(runners_, [&](const auto& runner) {
-        return moves_pod_of(runner->plan(), pod) || runner->has_created(pod);
-      })) {
-    plan_steps_.add_after("all", 20ms);
+  for (const std::shared_ptr<PlanRunner>& runner : runners_) {
+    if (moves_pod_of(runner->plan(), pod) || runner->has_created(pod)) {
+      runner->keep_rooms();
+      plan_steps_.add_after("all", 20ms);
+    }
   }
   note_change();
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "packer/framework/cycle_state.h"
+#include "packer/framework/kept_rooms.h"
 
 namespace stowage::packing {
 namespace {
@@ -31,7 +32,8 @@ FilterResult check_nominations(const CycleState& state, const NodeInfo& node_inf
                                const NodeUsage& usage) {
   std::vector<const Nomination*> binding;
   for (const Nomination& nomination : node_info.nominations) {
-    if (must_yield_to(state, nomination)) {
+    if (must_yield_to(state, nomination) &&
+        !is_taken_by_replacement(state.cache, nomination, node_info)) {
       binding.push_back(&nomination);
     }
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/text.h"
+#include "packer/framework/kept_rooms.h"
 #include "packer/framework/node_matching.h"
 
 namespace stowage::packing {
@@ -97,7 +98,8 @@ void CycleState::count_nominees() {
         node_info->nominations.begin(), node_info->nominations.end(),
         [&nominee = uid](const Nomination& known) { return known.pod->meta.uid == nominee; });
     if (may_use(nomination)) {
-      if (nomination.pod->requests.resources == pod->requests.resources) {
+      if (nomination.pod->requests.resources == pod->requests.resources &&
+          !is_kept_for_a_later_move(cache, nomination.kept)) {
         kept_nodes.push_back(node_info);
       }
     } else if (nomination.reason != Nomination::Reason::Starvation &&

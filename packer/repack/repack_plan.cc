@@ -18,8 +18,14 @@ void assign_copy(Cluster& cluster, Pod pod, const std::string& node) {
 std::vector<KeptRoom> rooms_for(const RepackPlan& plan) {
   std::vector<KeptRoom> rooms;
   rooms.reserve(plan.moves.size());
+  // Room that a later move has yet to free on the first destination would keep the first pod out.
+  bool awaits_departure = false;
   for (const PodMove& move : plan.moves) {
-    rooms.push_back({move.pod, move.to, KeptRoom::For::Revision});
+    const std::string& first = plan.moves.front().to;
+    awaits_departure = awaits_departure || move.pod->node == first;
+    if (!awaits_departure || move.to != first) {
+      rooms.push_back({move.pod, move.to, KeptRoom::For::Revision});
+    }
   }
   if (const auto* admitted = std::get_if<AdmittedPods>(&plan.gain)) {
     for (const AdmittedPod& one : *admitted) {

@@ -185,8 +185,8 @@ std::string_view MobilityJudge::find_pin(const Pod& pod, MoveOrder order) const 
   }
   const bool is_stock = !pod.meta.controller->is(Kind::Deployment);
   // kube-scheduler may have placed a stock pod before its namespace was labelled.
-  if (is_stock ? is_exempt(pod) || uses_dra(pod, sources_.cluster->dra_resources())
-               : pod.scheduler != stowage_scheduler) {
+  if ((is_stock && (is_exempt(pod) || uses_dra(pod, sources_.cluster->dra_resources()))) ||
+      (pod.scheduler != stowage_scheduler && !(is_stock && sources_.has_webhook))) {
     return "another scheduler would place its replacement";
   }
   if (pod.priority >= system_critical_priority) {

@@ -30,6 +30,7 @@ class MobilityJudge {
     // Whether the instance that would move the namespace's pods is the one that places them.
     std::function<bool(const std::string& ns)> manages;
     bool assumes_opted_in = false;  // Judge stock Deployments as if their namespaces were labelled.
+    bool has_webhook = true;
   };
 
   MobilityJudge(Sources sources, WallTime now) : sources_(std::move(sources)), now_(now) {}

@@ -153,6 +153,33 @@ class Docs : public ClusterTest {
     record_sample("get-job", {"get", "sjob"});
   }
 
+  // Its nodes are the only ones left, and each has one service. One of those has local data.
+  void record_repack_sample() {
+    cluster.remove(kinds::job, "shards");
+    cluster.remove_node("node-a");
+    cluster.remove_node("node-b");
+    for (const Pod& pod : cluster.pods()) {
+      cluster.remove(kinds::pod, pod.name());
+    }
+    const std::vector<std::string> names{"web-cache", "web-cart", "web-search"};
+    for (const std::string& name : names) {
+      const std::string node = fmt::format("node-{}", cluster.list(kinds::node).size() + 1);
+      cluster.add_node({.name = node, .cpu = "4", .memory = "8Gi"});
+      cluster.apply(Simple{.name = name,
+                           .requests = "cpu: 1, memory: 1Gi",
+                           .pod_spec = name == names[0] ? "volumes: [{name: d, emptyDir: {}}]" : ""}
+                        .deployment());
+      ASSERT_TRUE(eventually([&] { return cluster.count_pods("app=" + name, &Pod::ready) == 1; }));
+      cluster.patch(kinds::node, node, "spec: {unschedulable: true}");
+    }
+    for (const Object& node : cluster.list(kinds::node)) {
+      cluster.patch(kinds::node, node.name(), "spec: {unschedulable: false}");
+    }
+    ASSERT_TRUE(eventually(
+        [&] { return cluster.stowage({"repack"}).out.find("free 2 nodes") != std::string::npos; }));
+    record_sample("repack", {"stowage", "repack"});
+  }
+
   void check_or_write(const CodeBlock& block) {
     ASSERT_TRUE(samples_.contains(block.sample)) << block.page << ": no sample " << block.sample;
     const std::string& fresh = samples_[block.sample];
@@ -209,6 +236,7 @@ TEST_F(Docs, EverySampleMatchesARealRun) {
   ASSERT_NO_FATAL_FAILURE(record_rollout_samples());
   ASSERT_NO_FATAL_FAILURE(record_faulty_node_sample());
   ASSERT_NO_FATAL_FAILURE(record_job_sample());
+  ASSERT_NO_FATAL_FAILURE(record_repack_sample());
 
   // From the last block to the first, so that writing one moves none that is yet to come.
   std::vector<CodeBlock> blocks = all_code_blocks();

@@ -36,11 +36,11 @@ Instances::Instances(World& world)
   });
 }
 
-void Instances::start_all() {
+void Instances::start_all(const Settings& flags, std::optional<Arrangement> wanted) {
   Dice& dice = world_.dice;
   using enum Arrangement;
-  const Arrangement arrangement =
-      dice.one_of({Elected, Elected, Elected, Elected, Elected, Sidecars, Mixed, Rivals, Rivals});
+  const Arrangement arrangement = wanted.value_or(
+      dice.one_of({Elected, Elected, Elected, Elected, Elected, Sidecars, Mixed, Rivals, Rivals}));
   world_.arrangement = arrangement;
   const int count =
       world_.is_split_by_namespace() ? 2 : dice.between(arrangement == Rivals ? 2 : 1, 3);
@@ -48,6 +48,7 @@ void Instances::start_all() {
   world_.instances = all_.size();
   for (std::size_t i = 0; i < all_.size(); ++i) {
     Settings& settings = all_[i].settings;
+    settings = flags;
     settings.health = health_limits;
     settings.back_pressure = {1s, 4s, 3, 5s, 10s};
     settings.faults.window = 60s;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "controllers/operator.h"
@@ -22,7 +23,7 @@ class Instances {
  public:
   explicit Instances(World& world);
 
-  void start_all();
+  void start_all(const Settings& flags = {}, std::optional<Arrangement> wanted = {});
   void restart_the_dead();
   [[nodiscard]] const Instance& any() { return all_[world_.dice.roll() % all_.size()]; }
   [[nodiscard]] const std::vector<Instance>& all() const { return all_; }

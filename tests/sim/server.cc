@@ -122,8 +122,12 @@ bool selects(const ListOptions& source, const Change& change) {
     return false;
   }
   // Stowage's label selectors only ask for a label to exist, and its field selectors would leave
-  // out nothing that a simulation makes.
+  // out nothing that a simulation makes, but for the one that names a ReplicaSet.
   const ObjectMeta& meta = change.after.meta();
+  if (source.kind == Kind::ReplicaSetTemplate &&
+      source.field_selector != "metadata.name=" + meta.name) {
+    return false;
+  }
   return (source.ns.empty() || source.ns == meta.ns) &&
          (source.label_selector.empty() || meta.labels.get(source.label_selector));
 }
@@ -259,7 +263,23 @@ Result Server::apply(const RenumberRevision& write) {
 
 Result Server::apply(const Delete& write) { return remove(write.target); }
 
-Result Server::apply(const Evict& write) { return remove(write.pod); }
+Result Server::apply(const Evict& write) {
+  const Shared<Pod> pod = find<Pod>(write.pod.key);
+  if (!pod || pod->meta.uid != write.pod.uid || !pod->active() || !ready_since(*pod)) {
+    return remove(write.pod);
+  }
+  for (const Shared<PodDisruptionBudget>& budget : all<PodDisruptionBudget>()) {
+    if (budget->meta.ns == pod->meta.ns && budget->selector->matches(pod->meta.labels)) {
+      PodDisruptionBudget spent = *budget;
+      if (--spent.disruptions_allowed < 0) {
+        return ApiError{ApiError::Type::Refused, 429, "it would violate the disruption budget"};
+      }
+      update(std::move(spent));
+    }
+  }
+  const Result result = remove(write.pod);
+  return std::holds_alternative<ApiError>(result) ? result : AnyObject();
+}
 
 Result Server::apply(const EditMetadata& write) {
   return with_type_of(write.target.kind, [&]<class T>(const T&) {
@@ -386,6 +406,7 @@ template Result Server::create(Job);
 template Result Server::create(Namespace);
 template Result Server::create(StockDeployment);
 template Result Server::create(ReplicaSet);
+template Result Server::create(ReplicaSetTemplate);
 template Result Server::create(StatefulSet);
 template Result Server::create(DaemonSet);
 template Result Server::create(StockJob);

@@ -94,10 +94,12 @@ std::string render_changed_nodes(const RepackPreview& preview) {
     if (preview.before.at(node->meta.name) != preview.after.at(node->meta.name)) {
       changed.push_back(node);
       allocatable += node->allocatable;
+      used += preview.before.at(node->meta.name).used;
       used += preview.after.at(node->meta.name).used;
     }
   }
-  const std::vector<std::string> columns = select_resource_columns(allocatable, used);
+  std::vector<std::string> columns = select_resource_columns(allocatable, used);
+  std::erase_if(columns, [&](const std::string& name) { return used[name] == 0; });
   std::vector<Row> rows{{"NODE"}};
   std::ranges::transform(columns, std::back_inserter(rows.front()), resource_heading);
   rows.front().emplace_back("THEN");
@@ -139,10 +141,16 @@ std::string summarize_gain(const RepackPreview& preview) {
   if (gain.moves == 0) {
     return "No move would free a node or admit a waiting pod." + waiting;
   }
-  return fmt::format(
-      "{} would free {} and admit {}, which leaves {} of {} nodes in use.{}",
-      counted(gain.moves, "move"), counted(std::ssize(list_freed_nodes(preview)), "node"),
-      counted(gain.admitted, "waiting pod"), gain.nodes_after, preview.nodes.size(), waiting);
+  std::vector<std::string> gains;
+  if (const auto freed = std::ssize(list_freed_nodes(preview)); freed > 0) {
+    gains.push_back("free " + counted(freed, "node"));
+  }
+  if (gain.admitted > 0) {
+    gains.push_back("admit " + counted(gain.admitted, "waiting pod"));
+  }
+  return fmt::format("{} would {}, which leaves {} of {} nodes in use.{}",
+                     counted(gain.moves, "move"), joined(gains, " and "), gain.nodes_after,
+                     preview.nodes.size(), waiting);
 }
 
 Json encode_repack_plan(const RepackPlan& plan) {
