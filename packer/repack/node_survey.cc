@@ -9,7 +9,8 @@ void survey_pod(SurveyedNode& node, const Shared<PodInfo>& pod_info, const Mobil
   if (pod_info->is_node_bound() || (pod_info->pod && pod_info->pod->terminating())) {
     return;
   }
-  node.in_use = true;
+  // A reservation can outlive its pod for a while, so it alone makes no node a destination.
+  node.in_use = node.in_use || pod_info->pod != nullptr;
   const Mobility found = pod_info->pod && pod_info->pod->bound()
                              ? mobility(*pod_info->pod)
                              : Mobility{{}, "it is being bound"};

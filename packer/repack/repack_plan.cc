@@ -13,6 +13,16 @@ void assign_copy(Cluster& cluster, Pod pod, const std::string& node) {
   cluster.set_assigned_pod(node, {copy->meta.uid, copy->requests, copy});
 }
 
+// Emptying one node into another that would be empty too gains nothing.
+bool goes_only_to_nodes_in_use(const RepackPlan& plan, packing::Cache& cache) {
+  return std::ranges::all_of(plan.moves, [&](const PodMove& move) {
+    const packing::NodeInfo* to = cache.find_node_info(move.to);
+    return to != nullptr && std::ranges::any_of(to->usage.pods, [](const auto& other) {
+             return other->pod && !other->is_node_bound() && !other->pod->terminating();
+           });
+  });
+}
+
 }  // namespace
 
 std::vector<KeptRoom> rooms_for(const RepackPlan& plan) {
@@ -42,6 +52,9 @@ bool still_holds(const RepackPlan& plan, const Cluster& cluster, const MobilityT
   packing::MoveTrial trial(cache);
   trial.lift_kept_rooms(holder);
   const auto* admitted = std::get_if<AdmittedPods>(&plan.gain);
+  if (admitted == nullptr && !goes_only_to_nodes_in_use(plan, cache)) {
+    return false;
+  }
   for (const AdmittedPod& one : admitted != nullptr ? *admitted : AdmittedPods()) {
     trial.lift_nomination(one.pending.pod->meta.uid);
   }

@@ -199,6 +199,17 @@ TEST_F(Repacking, APlanNoLongerHoldsOnceItsRoomIsTakenOrItsNodeHasANewPod) {
   EXPECT_TRUE(still_holds(plan, cluster, mobility_by_label));
 }
 
+TEST_F(Repacking, NoNodeIsEmptiedIntoOneWhosePodsHaveGone) {
+  add_one_service_to_each(2, 0);
+  const RepackPlan plan = search().at(0);
+  finish("s0-0");
+  EXPECT_FALSE(still_holds(plan, cluster, mobility_by_label));
+
+  // As after a restart, while the reservation of a deleted pod has yet to be proved dead.
+  cluster.set_assigned_pod("n0", {"uid-gone", {amounts("cpu=1 pods=1")}, nullptr});
+  EXPECT_THAT(search(), IsEmpty());
+}
+
 TEST_F(Repacking, FreedRoomGoesOnlyToThePodThatItWasFreedFor) {
   add_one_service_to_each(2, 0);
   const RepackPlan plan = search(one_waiting("cpu=4")).at(0);
@@ -267,11 +278,15 @@ TEST(RepackingAnyCluster, EachSearchFreesNodesUntilNoneFindsAMove) {
       pass.run();
       for (const RepackPlan& plan : pass.plans()) {
         const auto idle = std::ranges::count(world.pods_per_node(), 0U);
-        ASSERT_TRUE(still_holds(plan, world.cluster, mobility_by_label)) << seed;
+        // An earlier plan may have put a replica where this one was to put another.
+        if (!still_holds(plan, world.cluster, mobility_by_label)) {
+          ASSERT_NE(&plan, &pass.plans().front()) << seed;
+          continue;
+        }
         apply_plan(plan, world.cluster);
         ASSERT_EQ(std::ranges::count(world.pods_per_node(), 0U), idle + 1) << seed;
+        ++plans;
       }
-      plans += pass.plans().size();
       gained = !pass.plans().empty();
     }
   }

@@ -26,6 +26,11 @@ RepackChecks::RepackChecks(Surroundings& around, const ServiceUsers& users, bool
     if (is_deletion_by_stowage(change) && serves(*change.before.as<Pod>())) {
       check_stop(*change.before.as<Pod>());
     }
+    const Shared<Pod> before = change.before.as<Pod>();
+    if (before && !before->bound() && change.after.as<Pod>()->bound() &&
+        before->meta.annotations.get(replaces_annotation)) {
+      check_gain(*change.after.as<Pod>());
+    }
   });
 }
 
@@ -89,6 +94,22 @@ void RepackChecks::check_stop(const Pod& stopped) {
   check_pin(stopped, service);
   if (replacement != rest.end()) {
     check_zone_rules(stopped, **replacement, service);
+  }
+}
+
+// Only a waiting pod is a reason to bring an empty node into use.
+void RepackChecks::check_gain(const Pod& spare) const {
+  const WallTime planned = around_.pods.at(spare.meta.uid).created - 1s;
+  const bool has_reason = std::ranges::any_of(around_.pods.all(), [&](const auto& entry) {
+    const PodFacts& other = entry.second;
+    const bool is_spare = other.last->meta.annotations.get(replaces_annotation).has_value();
+    return entry.first != spare.meta.uid && !is_pull_pod(*other.last) &&
+           ((other.waited_since(planned) && !is_spare) ||
+            (other.last->node == spare.node && other.deleted.value_or(WallTime::max()) >= planned));
+  });
+  // In a storm, the destination may have failed, and an instance may act on old news.
+  if (!has_reason && !requests_go_astray_) {
+    throw Violation("move for no gain", spare.meta.key().text() + " goes to " + spare.node);
   }
 }
 

@@ -21,6 +21,7 @@ class RepackChecks {
   using Pods = std::vector<Shared<Pod>>;
 
   void check_stop(const Pod& stopped);
+  void check_gain(const Pod& spare) const;
   void check_pin(const Pod& moved, const Service& service) const;
   void check_zone_rules(const Pod& moved, const Pod& replacement, const Service& service) const;
   [[nodiscard]] std::int64_t count_serving(const Pod& stopped) const;

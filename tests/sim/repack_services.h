@@ -36,6 +36,7 @@ class ServiceUsers {
 
   void move_in();
   void act();
+  void apply(const ObjectKey& key, Service service);
   // A pod without an owner, which may be bound to any node unless `node` names one.
   void create_bare_pod(const ObjectKey& key, Amount cpu, const std::string& node = "");
 
@@ -47,7 +48,6 @@ class ServiceUsers {
   [[nodiscard]] Service draw_service(const ObjectKey& key);
   [[nodiscard]] std::int32_t draw_replicas(const ObjectKey& key);
   void edit(const ObjectKey& key);
-  void apply(const ObjectKey& key, Service service);
   void apply_stock(const ObjectKey& key, const Service& service, const PodTemplate& pod_template);
   void remove(const ObjectKey& key);
   template <class T>

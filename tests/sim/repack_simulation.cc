@@ -44,7 +44,7 @@ class RepackSimulation {
     using enum Arrangement;
     Dice& dice = world_.dice;
     world_.habits.always_pull = dice.chance(0.5);
-    for (int left = dice.between(4, 9); left > 0; --left) {
+    for (int left = dice.between(5, 11); left > 0; --left) {
       around_.nodes.add(repacked_node_size);
     }
     // Rivals would delete each other's spare pods, so no move of theirs would end.
@@ -86,6 +86,7 @@ class RepackSimulation {
       return;
     }
     pod_changed_at_ = change.at;
+    replicas_created_ += !change.before && pod->meta.controller ? 1U : 0U;
     const bool is_step = is_pull_pod(*pod) || pod->meta.annotations.get(replaces_annotation) ||
                          is_deletion_by_stowage(change);
     if (is_step && world_.dice.chance(odds_of_kill_)) {
@@ -147,10 +148,10 @@ class RepackSimulation {
   // circles.
   void check_moves_end() {
     for (int round = 0; round < most_rounds_of_moves; ++round) {
-      const std::size_t pods = around_.pods.all().size();
+      const std::size_t pods = replicas_created_;
       kill_all();
       settle();
-      if (around_.pods.all().size() == pods) {
+      if (replicas_created_ == pods) {
         return;
       }
     }
@@ -171,6 +172,7 @@ class RepackSimulation {
   RepackChecks checks_{around_, users_, stormy_};
   double odds_of_kill_ = 0;
   WallTime pod_changed_at_;
+  std::size_t replicas_created_ = 0;
 };
 
 }  // namespace

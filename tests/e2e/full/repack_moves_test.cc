@@ -126,8 +126,11 @@ TEST_F(RepackMoves, ABudgetPinsAPodOrHoldsItsEvictionBack) {
 TEST_F(RepackMoves, AReplacementThatNeverTurnsReadyEndsThePlanAndStopsNothing) {
   const Operator stowage = cluster.start_operator(consolidating({"--healthy-deadline=2s"}));
   ASSERT_NO_FATAL_FAILURE(scatter_beside_anchor({.name = "web"}));
-  cluster.script_node("n0", {.containers_crash = true});
+  cluster.script_image("web:1", {.pull_time = 1h});
   ASSERT_NO_FATAL_FAILURE(open_nodes());
+  ASSERT_TRUE(eventually([&] { return cluster.count_pods("app=web", &Pod::bound) == 2; }));
+  cluster.script_node("n0", {.containers_crash = true});
+  cluster.script_image("web:1", {});
 
   ASSERT_TRUE(counts_moves(stowage, "failed", 1));
 
