@@ -349,8 +349,10 @@ void PlanRunner::end_move(const EndMove& end) {
                                : "make room for a waiting pod";
   const std::string what = fmt::format("pod {} from node {} to node {}, to {}", move.pod->meta.name,
                                        move.pod->node, move.to, gain);
-  context_.environment.telemetry.repack_move_ended(
-      repack_outcome_names.at(static_cast<std::size_t>(end.outcome)));
+  const std::string_view outcome = repack_outcome_names.at(static_cast<std::size_t>(end.outcome));
+  context_.environment.telemetry.repack_move_ended(outcome);
+  log::info("a move has ended",
+            {{"pod", move.pod->meta.key().text()}, {"outcome", outcome}, {"cause", end.cause}});
   if (end.outcome == MoveOutcome::Moved) {
     context_.events.record(deployment, {EventType::Normal, "Repacked", "Moved " + what});
     move_.reset();
