@@ -65,7 +65,9 @@ MoveDecision decide_while_starting(const MoveState& state, WallTime now) {
   }
   const Duration to_start = state.limits.healthy_deadline + state.workload.min_ready + proving_time;
   const std::optional<WallTime> started = apps_started(*pod);
-  return fail_if((started && state.spent > to_start && now > *started + to_start) ||
+  // A crash loop would otherwise renew its time with each start.
+  const bool has_had_its_time = has_restarted(*pod) || (started && now > *started + to_start);
+  return fail_if((has_had_its_time && state.spent > to_start) ||
                      state.spent > state.limits.image_pull_deadline + to_start,
                  "the new pod did not become available in time");
 }

@@ -12,6 +12,7 @@
 #include "model/text.h"
 #include "tests/e2e/simple_workloads.h"
 #include "tests/rig/fixture.h"
+#include "tests/rig/webhook.h"
 
 namespace stowage::rig {
 namespace {
@@ -232,7 +233,7 @@ TEST_F(Docs, EverySampleMatchesARealRun) {
   use_namespace_shop();
   cluster.add_node({.name = "node-a", .cpu = "4", .memory = "8Gi"});
   cluster.add_node({.name = "node-b", .cpu = "2", .memory = "4Gi"});
-  cluster.start_operator({"--leader-elect=true", "--fault-threshold=2"});
+  cluster.start_operator(with_election({"--fault-threshold=2"}));
   ASSERT_NO_FATAL_FAILURE(record_rollout_samples());
   ASSERT_NO_FATAL_FAILURE(record_faulty_node_sample());
   ASSERT_NO_FATAL_FAILURE(record_job_sample());

@@ -68,6 +68,14 @@ TEST_F(MoveSteps, ANewPodThatStraysFailsOrIsOverdueEndsTheMove) {
   EXPECT_THAT(decide(MoveStep::Evicting, 1s, unready), HasSubstr("did not stay available"));
 }
 
+TEST_F(MoveSteps, RestartsDoNotPutOffTheDeadline) {
+  const Shared<Pod> crashing =
+      a_pod("new").on("b").ready_since(test_epoch() + 119s).with([](Pod& pod) {
+        pod.containers[0].restarts = 3;
+      });
+  EXPECT_THAT(decide(MoveStep::Starting, 2min, crashing), HasSubstr("did not become available"));
+}
+
 TEST_F(MoveSteps, ASlowPullHasItsOwnDeadline) {
   EXPECT_EQ(decide(MoveStep::Starting, 9min, a_pod("new").on("b")), "wait");
   EXPECT_THAT(decide(MoveStep::Starting, 11min, a_pod("new").on("b")), HasSubstr("pulled"));
