@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
+
 #include "packer/repack/repack_search.h"
 #include "tests/packer/world.h"
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "adapters/interfaces/log.h"
 #include "model/repack.h"
 #include "tests/sim/instances.h"

@@ -16,7 +16,7 @@ namespace {
 
 // STOWAGE_SEEDS is "7" or "1-500". A single seed is traced.
 TEST(RepackingSimulation, KeepsEveryPromiseThroughCrashesAndFaults) {
-  constexpr std::int64_t usual_seeds = 40;
+  constexpr std::int64_t usual_seeds = 50;
   const char* chosen = std::getenv("STOWAGE_SEEDS");  // NOLINT(concurrency-mt-unsafe)
   const std::string text = chosen != nullptr ? chosen : "1-" + std::to_string(usual_seeds);
   const std::int64_t first = parse_integer(split(text, '-').front()).value();

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <functional>
+
 #include "model/admission.h"
 #include "model/deployment.h"
 #include "model/repack.h"
@@ -26,12 +28,12 @@ struct PinCase {
     set.meta.controller = as_owner(Kind::StockDeployment, stock.meta);
   }
 
-  static Pod running(const std::string& name, const std::string& node) {
+  static Pod running(const std::string& name, const std::string& host) {
     return *a_pod(name)
                 .requests("cpu=1")
                 .label("app", "web")
                 .owned_by(Kind::Deployment, meta_named("web"))
-                .on(node)
+                .on(host)
                 .ready_since(test_epoch())
                 .build();
   }
