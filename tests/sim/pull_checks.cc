@@ -13,12 +13,22 @@
 namespace stowage::sim {
 namespace {
 
+std::string image_reverted_to(const Server& server, const Deployment& deployment) {
+  for (const Shared<ControllerRevision>& revision : server.all<ControllerRevision>()) {
+    if (revision->meta.owned_by(deployment.meta) &&
+        revision->meta.labels.get(revision_label) == deployment.status.rollout.target()) {
+      return image_of(revision->pod_template);
+    }
+  }
+  return "";
+}
+
 // The image that the workload with that UID is heading for; empty if there is none.
 std::string image_wanted_by(const Server& server, std::string_view uid) {
   for (const Shared<Deployment>& deployment : server.all<Deployment>()) {
-    if (deployment->meta.uid == uid && !deployment->status.rollout.reverted() &&
-        !deployment->spec.paused) {
-      return image_of(deployment->spec.pod_template);
+    if (deployment->meta.uid == uid && !deployment->spec.paused) {
+      return deployment->status.rollout.reverted() ? image_reverted_to(server, *deployment)
+                                                   : image_of(deployment->spec.pod_template);
     }
   }
   std::string image;

@@ -193,7 +193,7 @@ class Simulation {
         return;
       }
       if (now >= deadline) {
-        throw Violation(silent ? business.kind : "endless writes",
+        throw Violation(business ? business.kind : "endless writes",
                         fmt::format("{} {}", when, business.object));
       }
     }
