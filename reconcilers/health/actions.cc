@@ -141,7 +141,13 @@ HealthAction ActionChooser::choose_for_node_or_template(const TimedPod& timed) {
   const std::set<std::string>& failing = siblings_at(health.stage).failing_nodes;
   if (failing.size() >= (visible ? nodes_to_show_failure : nodes_to_show_slowness) &&
       !sibling_passed_since_bind(health)) {
-    return reject(health.stage);
+    const HealthAction verdict = reject(health.stage);
+    // Unless a revert deletes it, the pod would stay for good, although its siblings show that some
+    // nodes can run it.
+    const bool stays = verdict == HealthAction::Report || !input_.revert_follows;
+    const bool moves = visible && stays && last_success_elsewhere(health) &&
+                       move(health, failing) == HealthAction::Move;
+    return moves ? HealthAction::Move : verdict;
   }
   if (last_success_elsewhere(health) && failing.size() < nodes_to_show_failure) {
     rescheduler_.forget_old_moves();

@@ -143,6 +143,27 @@ TEST(Moves, RejectsACrashLoopOnceThreeNodesHaveShownIt) {
               ElementsAre("10m Starting Move", "2m30s Starting Move", "2m30s Starting Reject"));
 }
 
+// The findings for three pods that crash on three nodes, beside an older one that works.
+std::vector<std::string> findings_beside_a_working_pod(HealthFixture& fixture) {
+  fixture.put(a_pod("earlier").created(after(-1h)).on("d").ready_since(after(-1h)));
+  for (const char* node : {"a", "b", "c"}) {
+    fixture.put(unready(a_pod(node).on(node), 0s, 2));
+  }
+  const Assessment result = fixture.at(11min);
+  return {HealthFixture::finding(result, "a"), HealthFixture::finding(result, "b"),
+          HealthFixture::finding(result, "c")};
+}
+
+TEST(Moves, GoesOnPastThreeNodesWhileASiblingWorksAndNoRevertFollows) {
+  HealthFixture staying("a,b,c,d");
+  EXPECT_THAT(findings_beside_a_working_pod(staying),
+              ElementsAre("Starting Move", "Starting Reject", "Starting Reject"));
+  HealthFixture reverting("a,b,c,d");
+  reverting.revert_follows();
+  EXPECT_THAT(findings_beside_a_working_pod(reverting),
+              ElementsAre("Starting Reject", "Starting Reject", "Starting Reject"));
+}
+
 TEST(Moves, TriesAPodThatIsOnlySlowOnASecondNodeOnlyIfItWouldBeRevertedOtherwise) {
   HealthFixture left_alone("a,b,c,d");
   EXPECT_THAT(story_of_failing_everywhere(left_alone, 0), ElementsAre("10m Starting Reject"));
