@@ -7,6 +7,9 @@ namespace {
 
 using Writer = PodTimes::Writer;
 
+// An instance keeps to its own clock while that is up to this far ahead of the API server's.
+constexpr Duration greatest_clock_lead = 2s;
+
 template <class Time, class Visit>
 void visit_if_set(Time& time, Writer writer, Visit& visit) {
   if (time) {
@@ -57,7 +60,13 @@ WallTime estimate_stamp(const Pod& pod, Writer writer, WallTime written, WallTim
   const WallTime bound = from_server(bound_since(pod).value_or(pod.meta.created));
   const WallTime corrected = pod.started ? bound + (written - *pod.started) : written;
   const WallTime later = written <= now ? std::max(written, corrected) : corrected;
-  return later >= bound ? std::min(later, now) : now;
+  if (later < bound) {
+    return now;
+  }
+  // That lead must not cut the proving time short. Older stamps stay, so their pods aren't copied.
+  const bool may_be_proving = writer == Writer::Readiness &&
+                              now < later + proving_time + timestamp_slack + greatest_clock_lead;
+  return std::min(may_be_proving ? later + greatest_clock_lead : later, now);
 }
 
 }  // namespace

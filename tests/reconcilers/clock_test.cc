@@ -47,6 +47,16 @@ TEST(PodTimes, AtFirstSightANodesClockIsJudgedByWhenItTookThePodOn) {
   EXPECT_EQ(estimate(taken_on(0s).ready_since(after(1h))), after(8min));
 }
 
+TEST(PodTimes, AtFirstSightAClockThatLeadsALittleDoesNotShortenTheProvingTime) {
+  const Shared<Pod> pod = taken_on(0s).ready_since(after(1min));
+  const auto estimate = [&](Duration age) {
+    return ready_since(*with_estimated_times(pod, after(1min + age)));
+  };
+  EXPECT_EQ(estimate(1s), after(1min + 1s));
+  EXPECT_EQ(estimate(12s), after(1min + 2s));
+  EXPECT_EQ(estimate(13s), after(1min));
+}
+
 TEST(PodTimes, APodWhoseTimesAreRightIsNotCopied) {
   const Shared<Pod> pod = taken_on(0s).ready_since(after(2min));
   EXPECT_EQ(with_estimated_times(pod, after(1h)), pod);
