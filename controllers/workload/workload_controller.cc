@@ -195,8 +195,16 @@ void WorkloadController<Workload>::on_pod_event(const Shared<PodEvent>& before,
 template <class Workload>
 void WorkloadController<Workload>::apply_pod_changes(const std::string& key) {
   const typename Worker::ItemPtr item = worker_.find(key);
-  if (!item || !item->state.pods ||
-      item->state.pods->apply_changes(item->state.clock.at(context_.loop().steady_now()))) {
+  if (!item || !item->state.pods) {
+    worker_.add(key);
+    return;
+  }
+  const WorkloadClock& clock = item->state.clock;
+  const WallTime now = clock.at(context_.loop().steady_now());
+  // After a step of the server's clock, a new pod's times can be read only with the new offset,
+  // which a reconcile works out.
+  if (has_stepped(context_.client.cluster_now(), now - clock.offset()) ||
+      item->state.pods->apply_changes(now)) {
     worker_.add(key);
   } else {
     schedule_recount(*item);

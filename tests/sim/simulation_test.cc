@@ -106,6 +106,13 @@ TEST(BlockedDemand, EqualsARecountAfterAnyCreatesResizesBindsAndDeletes) {
   EXPECT_GT(run_seeds(seeds, false)["blocked demand"], 0U);
 }
 
+// Each of these needs a coincidence that the usual seeds don't have.
+TEST(Regressions, SeedsThatOnceFailedPass) {
+  for (const std::uint64_t seed : {1835U, 3219U, 8256U, 9857U}) {
+    EXPECT_EQ(simulate({seed}).violation, "") << "STOWAGE_SEEDS=" << seed;
+  }
+}
+
 TEST(Replay, OneSeedGivesOneRun) {
   for (std::uint64_t seed = 1; seed <= 3; ++seed) {
     const Report first = simulate({seed});
