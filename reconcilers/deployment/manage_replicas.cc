@@ -37,6 +37,8 @@ class ReplicaManager {
         health_(health),
         now_(now),
         below_floor_(is_below_floor(deployment_.spec, revisions)),
+        ready_to_spare_(revisions.sum(&RevisionPods::ready) -
+                        bounds_of(deployment_.spec, deployment_.spec.replicas).floor),
         // Pods that are yet to be deleted still count against the surge.
         creates_left_(std::min<std::int64_t>(revisions.sum(&RevisionPods::size) - revisions.count(),
                                              max_writes_per_step)),
@@ -106,6 +108,11 @@ class ReplicaManager {
                                &revision_pods == &target_ ? none : target_.active, deployment_.spec,
                                *observed_.cluster, observed_.default_strategy, now_,
                                observed_.pulls ? &observed_.pulls->stop_order : nullptr)) {
+      // A ready pod may have served for long and only look new, since its times are in doubt after
+      // a restart. Once it is available, its revision grows to keep it.
+      if (below_floor_ && ready_since(*pod) && --ready_to_spare_ < 0) {
+        continue;
+      }
       // A pod that has become ready since it was seen would be needed.
       remove({below_floor_ ? this_version_of(*pod) : any_version_of(*pod)}, *pod);
     }
@@ -183,6 +190,7 @@ class ReplicaManager {
   const Assessment& health_;
   WallTime now_;
   bool below_floor_;
+  std::int64_t ready_to_spare_;
   std::int64_t creates_left_;
   DisplacementPlan displacement_;
   std::set<std::string> names_taken_;

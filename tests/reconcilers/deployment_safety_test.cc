@@ -42,6 +42,33 @@ TEST(Canaries, ArePromotedOnceTheyHaveBeenAvailableForTenSeconds) {
   EXPECT_THAT(world.past().states, Not(Contains("Failed")));
 }
 
+TEST(Canaries, ThatTheFloorNeedsStayWhenTheirReadinessOnlyLooksNew) {
+  DeploymentWorld world(2);
+  world.spec().min_ready = 5s;
+  world.spec().max_unavailable = {0, false};
+  world.spec().rollout = {.canaries = 1};
+  world.roll_out("v1");
+  world.set_image("v2");
+  world.run_for(30s);
+  world.fill_cluster();
+  world.lose_pod("v1");
+  world.run_for(1s);
+  // This is how they read after a restart, if their node's clock has stepped.
+  for (Shared<Pod>& pod : world.observed().pods) {
+    Pod doubtful = *pod;
+    for (Condition& condition : doubtful.conditions) {
+      condition.changed = world.now();
+    }
+    pod = share(std::move(doubtful));
+  }
+  world.set_image("v3");
+  world.run_for(1s);
+  ASSERT_EQ(world.status().available_replicas, 0);
+  world.run_for(10s);
+  EXPECT_THAT(world.pods(), HasSubstr("v2=1"));
+  EXPECT_EQ(world.status().available_replicas, 2);
+}
+
 TEST(AutoRevert, ReportsNoSuccessForARevisionThatItThenReverts) {
   DeploymentWorld world(2);
   world.spec().health.healthy_deadline = 20s;
