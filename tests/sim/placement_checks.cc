@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/ledger.h"
 #include "tests/sim/builds.h"
 
 namespace stowage::sim {
@@ -12,6 +13,19 @@ namespace {
 // In a calm, a plan is carried out this soon after the last change that it allows for.
 constexpr Duration age_of_a_plan = 1500ms;
 constexpr Duration time_to_write_a_plan = 100ms;
+
+// An outage of the registry that ends during a move makes a sound node faulty for the revision.
+bool is_faulty_for_any(const Server& server, const std::string& node,
+                       const std::vector<Shared<Pod>>& pods) {
+  const Shared<NodeLedger> ledger = server.find<NodeLedger>({"", node});
+  return ledger && !ledger->summary.faulty.empty() &&
+         std::ranges::any_of(ledger->failures, [&](const NodeFailure& failure) {
+           return failure.type == NodeFailure::Type::Moved &&
+                  std::ranges::any_of(pods, [&](const Shared<Pod>& pod) {
+                    return revision_id(*pod) == failure.revision;
+                  });
+         });
+}
 
 }  // namespace
 
@@ -131,11 +145,13 @@ PlacementChecks::Pods PlacementChecks::preemptors_of(const Pod& victim) const {
 // trouble, which may be closed to a pod, and nodes that joined too late for the plan to know them.
 Room PlacementChecks::least_room(const Pod& victim) const {
   const WallTime now = world_.timeline.now();
+  const Pods preemptors = preemptors_of(victim);
   Room room(world_.server);
   room.open_only([&](const std::string& name) {
     const auto joined = joined_.find(name);
     return (joined == joined_.end() || joined->second < now - age_of_a_plan) &&
-           around_.nodes.well_since(name, Timeline::start);
+           around_.nodes.well_since(name, Timeline::start) &&
+           !is_faulty_for_any(world_.server, name, preemptors);
   });
   room.remove_if([](const Pod&) { return true; });
   for (const auto& [uid, facts] : around_.pods.all()) {
