@@ -16,6 +16,7 @@ void survey_pod(SurveyedNode& node, const Shared<PodInfo>& pod_info, const Mobil
                              : Mobility{{}, "it is being bound"};
   if (found.order) {
     node.movable.push_back({pod_info, *found.order, found.spread});
+    node.movable_sum = plus(node.movable_sum, pod_info->request);
   }
   if (!found.order || found.spread) {
     node.stays = true;
@@ -24,6 +25,20 @@ void survey_pod(SurveyedNode& node, const Shared<PodInfo>& pod_info, const Mobil
       node.pinned_because = found.order ? "its placement strategy is Spread" : found.pinned_because;
     }
   }
+}
+
+std::array<double, max_dimensions> weights_for(const ResourceVector& allocatable,
+                                               const ResourceIndex& index) {
+  constexpr double extended_weight = 4;
+  std::array<double, max_dimensions> weights{};
+  for (std::size_t dimension = 0; dimension < index.size(); ++dimension) {
+    const bool is_extended = index.is_extended(dimension);
+    if ((dimension < pods_dimension || is_extended) && allocatable[dimension] > 0) {
+      weights[dimension] =
+          (is_extended ? extended_weight : 1) / static_cast<double>(allocatable[dimension]);
+    }
+  }
+  return weights;
 }
 
 SurveyedNode survey_node(Cache& cache, const NodeInfo& node_info, const MobilityTest& mobility) {
@@ -35,6 +50,7 @@ SurveyedNode survey_node(Cache& cache, const NodeInfo& node_info, const Mobility
                     .stays = !node_info.nominations.empty(),
                     // Someone else is draining it, or its pods may be dead already.
                     .closed = node_info.node->cordoned || !node_info.node->ready};
+  node.weights = weights_for(node.allocatable, cache.resource_index);
   for (const Nomination& nomination : node_info.nominations) {
     node.free = minus(node.free, cache.resource_index.project(nomination.pod->requests.resources));
   }
@@ -42,27 +58,13 @@ SurveyedNode survey_node(Cache& cache, const NodeInfo& node_info, const Mobility
     survey_pod(node, pod_info, mobility);
   }
   std::ranges::sort(node.movable, {}, [&](const MovablePod& pod) {
-    return std::pair(-node.weigh(pod.pod_info->request, cache.resource_index),
+    return std::pair(-node.weigh(pod.pod_info->request),
                      std::string_view(pod.pod_info->pod->meta.name));
   });
   return node;
 }
 
 }  // namespace
-
-double SurveyedNode::weigh(const ResourceVector& amounts, const ResourceIndex& index) const {
-  constexpr double extended_weight = 16;
-  double sum = 0;
-  for (std::size_t dimension = 0; dimension < index.size(); ++dimension) {
-    const bool counts = dimension < pods_dimension || index.is_extended(dimension);
-    if (counts && allocatable[dimension] > 0) {
-      const double share =
-          static_cast<double>(amounts[dimension]) / static_cast<double>(allocatable[dimension]);
-      sum += share * share * (index.is_extended(dimension) ? extended_weight : 1);
-    }
-  }
-  return sum;
-}
 
 bool NodeSurvey::advance(Cache& cache, const MobilityTest& mobility, std::uint64_t last_step) {
   auto next =

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <set>
 #include <string>
@@ -21,6 +22,7 @@ struct SurveyedNode {
   std::string name;
   ResourceVector allocatable{};
   ResourceVector free{};            // Less the room that is held for pods to come.
+  ResourceVector movable_sum{};     // What `movable` requests.
   std::vector<MovablePod> movable;  // The largest first.
   Shared<Pod> pinned;               // One pod that keeps it in use, and why.
   std::string_view pinned_because;
@@ -28,8 +30,17 @@ struct SurveyedNode {
   bool stays = false;   // It can't be emptied, or pods are being moved to it.
   bool closed = false;  // A plan takes pods off it, so no other may touch it.
 
+  std::array<double, max_dimensions> weights{};  // Of one unit of each resource.
+
   // The squared length of `amounts`, in shares of the node. An extended resource weighs most.
-  [[nodiscard]] double weigh(const ResourceVector& amounts, const ResourceIndex& index) const;
+  [[nodiscard]] double weigh(const ResourceVector& amounts) const {
+    double sum = 0;
+    for (std::size_t dimension = 0; dimension < max_dimensions; ++dimension) {
+      const double weighed = static_cast<double>(amounts[dimension]) * weights[dimension];
+      sum += weighed * weighed;
+    }
+    return sum;
+  }
 };
 
 // What a search knows of the nodes. It holds no pointer into the cache, which changes between the

@@ -6,10 +6,23 @@ namespace stowage::packing {
 namespace {
 
 // What one plan may cost to find, which is some tens of milliseconds at most.
-constexpr std::uint64_t most_relocation_steps = 400'000;
+constexpr std::uint64_t most_relocation_steps = 250'000;
+constexpr std::size_t most_destinations_compared = 256;
 constexpr std::size_t most_displaced = 3;
+constexpr std::size_t most_exchanges_compared = 64;
 constexpr std::size_t most_exchanges_tried = 8;
 constexpr std::size_t most_gaps = 16;
+
+std::vector<std::size_t> list_unwanted_devices(const ResourceIndex& index,
+                                               const ResourceVector& request) {
+  std::vector<std::size_t> dimensions;
+  for (std::size_t dimension = 0; dimension < index.size(); ++dimension) {
+    if (index.is_extended(dimension) && request[dimension] == 0) {
+      dimensions.push_back(dimension);
+    }
+  }
+  return dimensions;
+}
 
 }  // namespace
 
@@ -39,37 +52,66 @@ bool Relocation::relocate(const MovablePod& pod) {
 }
 
 // The best node is the one that the pod fills best. Of equals, it is one that stays in any case.
+// A node with GPUs that the pod does not need comes later, so that it stays cheap to empty.
 bool Relocation::move_to_best(const MovablePod& pod, const SurveyedNode* except) {
   const ResourceVector& request = pod.pod_info->request;
-  const ResourceIndex& index = cache_.resource_index;
+  const std::vector<std::size_t> unwanted = list_unwanted_devices(cache_.resource_index, request);
   // Nothing but its count would stop such pods from piling up on one node.
   const bool spreads = pod.spread || pod.pod_info->requests.resources.size() <= 1;
-  std::vector<std::pair<std::tuple<bool, double, bool>, SurveyedNode*>> ranked;
+  std::vector<Destination> in_use;
+  std::vector<Destination> idle;
+  std::size_t looked_at = 0;
   for (SurveyedNode& node : survey_.nodes()) {
-    if (fits(request, node.free) && !node.closed && &node != except &&
-        (node.in_use || reach_ == Reach::IdleNodes)) {
-      const double left = spreads ? -static_cast<double>(node.free[pods_dimension])
-                                  : node.weigh(minus(node.free, request), index);
-      ranked.push_back({{!node.in_use, left, !node.stays}, &node});
+    cache_.steps += looked_at++ % 4 == 0 ? 1U : 0U;
+    if (node.closed || !fits(request, node.free) || &node == except ||
+        (!node.in_use && reach_ != Reach::IdleNodes)) {
+      continue;
+    }
+    ++cache_.steps;
+    const bool has_unwanted = std::ranges::any_of(
+        unwanted, [&](std::size_t dimension) { return node.allocatable[dimension] > 0; });
+    const double left = spreads ? -static_cast<double>(node.free[pods_dimension])
+                                : node.weigh(minus(node.free, request));
+    (node.in_use ? in_use : idle).push_back({{has_unwanted, left, !node.stays}, &node});
+    if (in_use.size() == most_destinations_compared &&
+        move_to_first(pod, std::exchange(in_use, {}))) {
+      return true;
     }
   }
-  cache_.steps += 1 + survey_.nodes().size() / 16 + ranked.size();
-  std::sort(ranked.begin(), ranked.end());
-  std::vector<SurveyedNode*> nodes(ranked.size());
-  std::ranges::transform(ranked, nodes.begin(), [](const auto& each) { return each.second; });
-  return move_to_first(pod, nodes);
+  return move_to_first(pod, std::move(in_use)) || move_to_first(pod, std::move(idle));
 }
 
-bool Relocation::move_to_first(const MovablePod& pod, const std::vector<SurveyedNode*>& nodes) {
+// The scheduler would rather bring a node into use than strand GPUs, so it would undo such a gain.
+bool Relocation::strands_more(const MovablePod& pod, const SurveyedNode& from,
+                              const SurveyedNode& to) const {
+  const ResourceVector& request = pod.pod_info->request;
+  const auto stranded_on = [&](const SurveyedNode& node, const ResourceVector& free) {
+    const NodeInfo* node_info = cache_.find_node_info(node.name);
+    return node_info != nullptr && node_info->node
+               ? count_stranded(cache_.resource_index, *node_info->node_class, free, request)
+               : 0;
+  };
+  const std::int64_t there = stranded_on(to, to.free);
+  return there > 0 && there > stranded_on(from, plus(from.free, request));
+}
+
+// The first is nearly always taken, so the rest are not sorted.
+bool Relocation::move_to_first(const MovablePod& pod, std::vector<Destination> destinations) {
   std::optional<MovingPod> moving;
-  if (nodes.empty() || !trial_.begin_move(*pod.pod_info->pod, pod.order, moving)) {
+  if (destinations.empty() || cache_.steps >= last_step_ ||
+      !trial_.begin_move(*pod.pod_info->pod, pod.order, moving)) {
     return false;
   }
-  for (SurveyedNode* node : nodes) {
+  SurveyedNode* from = survey_.find(pod.pod_info->pod->node);
+  std::make_heap(destinations.begin(), destinations.end(), std::greater<>());
+  for (; !destinations.empty() && cache_.steps < last_step_; destinations.pop_back()) {
+    std::pop_heap(destinations.begin(), destinations.end(), std::greater<>());
+    SurveyedNode* node = destinations.back().node;
     NodeInfo* to = cache_.find_node_info(node->name);
-    if (to != nullptr && moving->may_go_to(*to)) {
+    cache_.steps += 5;
+    if (to != nullptr && (reach_ == Reach::IdleNodes || !strands_more(pod, *from, *node)) &&
+        moving->may_go_to(*to)) {
       trial_.move(*moving, *to);
-      SurveyedNode* from = survey_.find(pod.pod_info->pod->node);
       from->free = plus(from->free, pod.pod_info->request);
       node->free = minus(node->free, pod.pod_info->request);
       steps_.push_back({pod, from, node});
@@ -121,15 +163,14 @@ std::vector<MovablePod> Relocation::choose_displaced(
       candidates.push_back(&other);
     }
   }
-  cache_.steps += 1 + node.movable.size();
+  cache_.steps += 1 + 3 * node.movable.size();
   std::vector<MovablePod> displaced;
   ResourceVector free = node.free;
   while (!candidates.empty() && displaced.size() < most_displaced) {
     // The smallest that is enough, or else the one that brings it closest.
     const auto next = std::ranges::min_element(candidates, {}, [&](const MovablePod* other) {
       const ResourceVector& size = other->pod_info->request;
-      return std::pair(node.weigh(minus(request, plus(free, size)), cache_.resource_index),
-                       node.weigh(size, cache_.resource_index));
+      return std::pair(node.weigh(minus(request, plus(free, size))), node.weigh(size));
     });
     free = plus(free, (*next)->pod_info->request);
     displaced.push_back(**next);
@@ -141,16 +182,31 @@ std::vector<MovablePod> Relocation::choose_displaced(
   return {};
 }
 
+// The nodes that lack the least for the pod, of those that lack something.
+std::vector<SurveyedNode*> Relocation::find_near_misses(const ResourceVector& request) const {
+  std::vector<std::pair<double, SurveyedNode*>> misses;
+  for (SurveyedNode& node : survey_.nodes()) {
+    if (!node.closed && !fits(request, node.free) &&
+        fits(request, plus(node.free, node.movable_sum))) {
+      misses.emplace_back(node.weigh(minus(request, node.free)), &node);
+    }
+  }
+  cache_.steps += 1 + 2 * survey_.nodes().size();
+  std::vector<SurveyedNode*> nearest(std::min(misses.size(), most_exchanges_compared));
+  const auto last = misses.begin() + std::ssize(nearest);
+  std::partial_sort(misses.begin(), last, misses.end());
+  std::transform(misses.begin(), last, nearest.begin(),
+                 [](const auto& miss) { return miss.second; });
+  return nearest;
+}
+
 bool Relocation::exchange(const MovablePod& pod) {
   const std::vector<const SurveyedNode*> gaps = find_largest_gaps();
   std::vector<std::pair<std::vector<MovablePod>, SurveyedNode*>> options;
-  for (SurveyedNode& node : survey_.nodes()) {
-    if (node.closed || !fits(pod.pod_info->request, node.allocatable) ||
-        fits(pod.pod_info->request, node.free) || cache_.steps >= last_step_) {
-      continue;
-    }
-    if (std::vector<MovablePod> displaced = choose_displaced(pod, node, gaps); !displaced.empty()) {
-      options.emplace_back(std::move(displaced), &node);
+  for (SurveyedNode* node : find_near_misses(pod.pod_info->request)) {
+    if (std::vector<MovablePod> displaced = choose_displaced(pod, *node, gaps);
+        !displaced.empty()) {
+      options.emplace_back(std::move(displaced), node);
     }
   }
   // Of those with the fewest moves, the one that takes least from the other gaps.
@@ -159,7 +215,7 @@ bool Relocation::exchange(const MovablePod& pod) {
     for (const MovablePod& other : option.first) {
       sum = plus(sum, other.pod_info->request);
     }
-    return std::pair(option.first.size(), option.second->weigh(sum, cache_.resource_index));
+    return std::pair(option.first.size(), option.second->weigh(sum));
   });
   options.resize(std::min(options.size(), most_exchanges_tried));
   const std::size_t before = steps_.size();
@@ -168,7 +224,7 @@ bool Relocation::exchange(const MovablePod& pod) {
                                           [&](const MovablePod& other) {
                                             return move_to_best(other, option.second);
                                           }) &&
-                      move_to_first(pod, {option.second});
+                      move_to_first(pod, {{.node = option.second}});
     if (!done) {
       undo_to(before);
     }
@@ -191,6 +247,7 @@ std::vector<PodMove> Relocation::commit() {
   for (const Step& step : steps_) {
     moves.push_back({step.pod.pod_info->pod, step.to->name, step.pod.order});
     step.to->in_use = step.to->stays = true;
+    step.from->movable_sum = minus(step.from->movable_sum, step.pod.pod_info->request);
     std::erase_if(step.from->movable,
                   [&](const MovablePod& pod) { return pod.pod_info == step.pod.pod_info; });
   }

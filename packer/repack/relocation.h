@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tuple>
 #include <vector>
 
 #include "packer/repack/move_trial.h"
@@ -26,6 +27,7 @@ class Relocation {
   void close(SurveyedNode& node);
   // Returns whether the pod has been given a destination.
   [[nodiscard]] bool relocate(const MovablePod& pod);
+  [[nodiscard]] std::size_t size() const { return steps_.size(); }
   [[nodiscard]] std::vector<PodMove> commit();
 
  private:
@@ -35,8 +37,19 @@ class Relocation {
     SurveyedNode* to = nullptr;
   };
 
+  struct Destination {
+    std::tuple<bool, double, bool> rank;
+    SurveyedNode* node = nullptr;
+    bool operator>(const Destination& other) const {
+      return std::tie(rank, node) > std::tie(other.rank, other.node);
+    }
+  };
+
   [[nodiscard]] bool move_to_best(const MovablePod& pod, const SurveyedNode* except);
-  [[nodiscard]] bool move_to_first(const MovablePod& pod, const std::vector<SurveyedNode*>& nodes);
+  [[nodiscard]] bool move_to_first(const MovablePod& pod, std::vector<Destination> destinations);
+  [[nodiscard]] bool strands_more(const MovablePod& pod, const SurveyedNode& from,
+                                  const SurveyedNode& to) const;
+  [[nodiscard]] std::vector<SurveyedNode*> find_near_misses(const ResourceVector& request) const;
   [[nodiscard]] bool exchange(const MovablePod& pod);
   [[nodiscard]] std::vector<MovablePod> choose_displaced(
       const MovablePod& pod, const SurveyedNode& node,

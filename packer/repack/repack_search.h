@@ -23,7 +23,8 @@ class RepackSearch {
     MobilityTest mobility;
     std::vector<std::vector<PendingPod>> waiting;  // Each a lone pod or a group, in their order.
     std::set<std::string> busy_nodes;              // Plans under way take pods off these.
-    // A node for which this is false is tried after the others. Empty: true for all.
+    // Whether a node's pods have been unchanged for a while. Empty: true for all. The more nodes
+    // have changed, the more room a long plan must leave for the pods that will arrive meanwhile.
     std::function<bool(const std::string&)> is_due;
     bool empties_nodes = true;
     bool explains = false;
@@ -50,6 +51,8 @@ class RepackSearch {
 
   void unblock_next();
   void list_candidates();
+  [[nodiscard]] bool leaves_room(const packing::SurveyedNode& node,
+                                 const packing::ResourceVector& lost, std::size_t moves) const;
   void try_to_empty(const Candidate& candidate);
 
   packing::Cache& cache_;
@@ -59,6 +62,9 @@ class RepackSearch {
   std::size_t next_waiting_ = 0;
   std::optional<packing::Unblocking> unblocking_;
   std::deque<Candidate> candidates_;
+  packing::ResourceVector room_{};   // What is free on the nodes in use that can take pods.
+  double changing_share_ = 0;        // Of the nodes in use, those that are not due.
+  std::uint64_t steps_in_vain_ = 0;  // Spent on nodes that could not be emptied.
   std::vector<RepackPlan> plans_;
   std::map<Uid, std::string> obstacles_;
 };

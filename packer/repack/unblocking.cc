@@ -43,7 +43,11 @@ std::string Unblocking::find_lacking_resource() const {
   return "";
 }
 
-Unblocking::Layout Unblocking::lay_out(const VictimSearch::Policy& policy) {
+void Unblocking::lay_out_further(LayoutSearch& search, Clearing::Nodes nodes,
+                                 const Clearing::MayMove& may_move) {
+  constexpr std::uint64_t steps_at_once = 100'000;
+  constexpr std::uint64_t most_steps = 5'000'000;
+  const std::uint64_t first_step = cache_.steps;
   MoveTrial trial(cache_);
   QueueEntry entry{.gang = waiting_.front().group};
   entry.key.since = entry.gang ? entry.gang->created : waiting_.front().pod->meta.created;
@@ -56,21 +60,29 @@ Unblocking::Layout Unblocking::lay_out(const VictimSearch::Policy& policy) {
   }
   Demand demand{cache_, entry, {}, count_needed(cache_, waiting_)};
   const std::vector<Shape> shapes = sort_into_shapes(demand);
-  Layout best;
+  Clearing clearing(demand, survey_, nodes, may_move);
+  Layout& best = search.best;
+  std::size_t domains_met = 0;
+  search.is_over = true;
   GroupDomains(demand, shapes, Closeness::Affine).search([&] {
-    VictimSearch search(cache_, policy, VictimFate::Moved);
-    Layout layout;
-    for (const PlannedPlacement& planned : run_trial(demand, &search, demand.min_count).plan) {
-      layout.admitted.push_back({*planned.member, planned.node, planned.member->role.confinement});
-      std::ranges::copy(planned.victims, std::back_inserter(layout.in_the_way));
+    if (++domains_met <= search.domains_tried) {
+      return false;
     }
+    ++search.domains_tried;
+    Layout layout = clearing.lay_out();
+    best.takes_too_many_moves = best.takes_too_many_moves || layout.takes_too_many_moves;
     if (!layout.admitted.empty() &&
         (best.admitted.empty() || layout.in_the_way.size() < best.in_the_way.size())) {
       best = std::move(layout);
     }
-    return !best.admitted.empty() && best.in_the_way.size() <= 1;
+    if (!best.admitted.empty() && best.in_the_way.size() <= 1) {
+      return true;
+    }
+    search.is_over = cache_.steps < first_step + steps_at_once;
+    return !search.is_over;
   });
-  return best;
+  search.steps += cache_.steps - first_step;
+  search.is_over = search.is_over || search.steps >= most_steps;
 }
 
 const MovablePod* Unblocking::find_movable(const Pod& pod) {
@@ -95,25 +107,30 @@ bool Unblocking::fits_some_other_gap(const MovablePod& pod, const SurveyedNode& 
 }
 
 bool Unblocking::advance() {
-  if (++attempts_ > most_unblocking_attempts || !find_lacking_resource().empty()) {
-    return true;
+  if (!layout_search_) {
+    layout_search_ = LayoutSearch();
+    return ++attempts_ > most_unblocking_attempts || !find_lacking_resource().empty();
   }
-  Layout layout = lay_out([this](const PodInfo& other, const NodeInfo& /*node_info*/) {
-    const bool moves = !other.pod->terminating() && !without_destination_.contains(other.uid) &&
-                       find_movable(*other.pod) != nullptr;
-    return moves ? Eligibility::Eligible : Eligibility::Stays;
-  });
-  if (layout.in_the_way.empty()) {
-    return true;
+  if (!layout_search_->is_over) {
+    lay_out_further(*layout_search_, Clearing::Nodes::Clearable, [this](const PodInfo& other) {
+      return !without_destination_.contains(other.uid) && find_movable(*other.pod) != nullptr;
+    });
+    return false;
   }
+  Layout layout = std::move(layout_search_->best);
+  layout_search_.reset();
+  return layout.in_the_way.empty() || relocate(std::move(layout));
+}
+
+// Returns whether that gave a plan. If not, the next attempt leaves one of these pods where it is.
+bool Unblocking::relocate(Layout layout) {
   std::vector<MovablePod> pods;
   pods.reserve(layout.in_the_way.size());
   for (const Shared<Pod>& pod : layout.in_the_way) {
     pods.push_back(*find_movable(*pod));
   }
   std::ranges::stable_sort(pods, std::greater<>(), [&](const MovablePod& pod) {
-    return survey_.find(pod.pod_info->pod->node)
-        ->weigh(pod.pod_info->request, cache_.resource_index);
+    return survey_.find(pod.pod_info->pod->node)->weigh(pod.pod_info->request);
   });
   Relocation relocation(cache_, survey_, Relocation::Reach::IdleNodes);
   for (const AdmittedPod& admitted : layout.admitted) {
@@ -136,10 +153,15 @@ std::string Unblocking::explain(const MobilityTest& mobility) {
   if (const std::string resource = find_lacking_resource(); !resource.empty()) {
     return fmt::format("All the nodes together have too little {} free.", resource);
   }
-  const Layout layout = lay_out([](const PodInfo& other, const NodeInfo& /*node_info*/) {
-    return other.is_node_bound() || other.pod->terminating() ? Eligibility::Stays
-                                                             : Eligibility::Eligible;
-  });
+  LayoutSearch search;
+  while (!search.is_over) {
+    lay_out_further(search, Clearing::Nodes::All,
+                    [](const PodInfo& other) { return !other.is_node_bound(); });
+  }
+  const Layout& layout = search.best;
+  if (layout.admitted.empty() && layout.takes_too_many_moves) {
+    return fmt::format("It would take more than {} moves.", Clearing::most_moves);
+  }
   if (layout.in_the_way.empty()) {
     return "No running pod is what keeps it from a node.";
   }

@@ -6,32 +6,36 @@
 #include <string>
 #include <vector>
 
-#include "packer/preemption/trial.h"
-#include "packer/repack/node_survey.h"
+#include "packer/repack/clearing.h"
 
 namespace stowage::packing {
 
 // Looks for the fewest moves after which one waiting pod, or the waiting members of one group,
-// would fit. It chooses the pods in the way as preemption does, and then seeks each a destination.
+// would fit. Each attempt chooses the pods in the way, and then seeks each a destination.
 class Unblocking {
  public:
   Unblocking(Cache& cache, NodeSurvey& survey, std::vector<PendingPod> waiting)
       : cache_(cache), survey_(survey), waiting_(std::move(waiting)) {}
 
-  // Makes one attempt. Returns whether the search is over, with a plan or without.
+  // Does a part of an attempt. Returns whether the search is over, with a plan or without.
   [[nodiscard]] bool advance();
   [[nodiscard]] const std::optional<RepackPlan>& plan() const { return plan_; }
   // Why there is no plan, as a sentence. It costs another attempt.
   [[nodiscard]] std::string explain(const MobilityTest& mobility);
 
  private:
-  struct Layout {
-    AdmittedPods admitted;
-    std::vector<Shared<Pod>> in_the_way;
+  // The search for the best layout, which goes through the group's topology domains in turn.
+  struct LayoutSearch {
+    Layout best;
+    std::size_t domains_tried = 0;
+    std::uint64_t steps = 0;
+    bool is_over = false;
   };
 
   [[nodiscard]] std::string find_lacking_resource() const;
-  [[nodiscard]] Layout lay_out(const VictimSearch::Policy& policy);
+  void lay_out_further(LayoutSearch& search, Clearing::Nodes nodes,
+                       const Clearing::MayMove& may_move);
+  [[nodiscard]] bool relocate(Layout layout);
   [[nodiscard]] const MovablePod* find_movable(const Pod& pod);
   [[nodiscard]] bool fits_some_other_gap(const MovablePod& pod, const SurveyedNode& home);
 
@@ -41,6 +45,7 @@ class Unblocking {
   std::set<Uid> without_destination_;
   std::map<ResourceVector, std::size_t> gaps_by_request_;
   int attempts_ = 0;
+  std::optional<LayoutSearch> layout_search_;  // Of the attempt under way.
   std::optional<RepackPlan> plan_;
 };
 

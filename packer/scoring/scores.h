@@ -27,8 +27,8 @@ struct PreferenceScore {
 struct BinPackScore {
   bool splits_spare = false;  // It would take a small part of one of the last idle GPU nodes.
   std::int64_t demand = 0;    // See SelectiveDemand.
-  bool strands = false;  // It would leave extended resources without the CPU or memory to use them.
-  bool opens = false;    // It would bring the node into use.
+  std::int64_t stranded = 0;  // See count_stranded.
+  bool opens = false;         // It would bring the node into use.
   std::int64_t slack = 0;
   // NOLINTNEXTLINE(readability-implicit-bool-conversion): in the code that the compiler writes.
   auto operator<=>(const BinPackScore&) const = default;
@@ -45,6 +45,11 @@ struct NodeScore {
 [[nodiscard]] PreferenceScore score_preferences(const CycleState& state, const NodeInfo& node_info,
                                                 Granularity granularity);
 
+// How many more of a node's GPUs, or other extended resources, the request would leave without
+// their share of CPU and memory. Requires: it fits in `free`.
+[[nodiscard]] std::int64_t count_stranded(const ResourceIndex& resource_index,
+                                          const NodeClass& node_class, const ResourceVector& free,
+                                          const ResourceVector& request);
 // Requires: the pod fits there.
 [[nodiscard]] BinPackScore score_bin_pack(const CycleState& state, const NodeInfo& node_info);
 // No node in use has less slack, if it is of that class and has that share free of every resource.

@@ -41,15 +41,17 @@ stowage_benchmark(webhook SOURCES webhook.cc USES tests_rig)
 add_dependencies(bench_webhook stowage)
 
 find_package(benchmark REQUIRED)
-add_library(bench_packer STATIC EXCLUDE_FROM_ALL packer/sample.cc ../packer/world.cc
-            ../support/builders.cc)
+add_library(bench_packer STATIC EXCLUDE_FROM_ALL packer/options.cc packer/sample.cc
+            ../packer/world.cc ../support/builders.cc)
 target_include_directories(bench_packer PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(bench_packer PUBLIC packer)
 stowage_benchmark(packer_speed SOURCES packer/speed.cc USES bench_packer benchmark::benchmark_main)
+stowage_benchmark(repack_speed SOURCES packer/repack_speed.cc USES bench_packer)
 
 add_library(bench_contenders STATIC EXCLUDE_FROM_ALL packer/contender.cc packer/kube_scheduler.cc
             packer/scheduler_api.cc)
 target_link_libraries(bench_contenders PUBLIC bench_packer tests_rig)
 stowage_benchmark(packing_quality SOURCES packer/quality.cc USES bench_contenders)
-stowage_benchmark(packing_churn SOURCES packer/churn.cc packer/services.cc USES bench_contenders)
+stowage_benchmark(packing_churn SOURCES packer/churn.cc packer/repacker.cc packer/services.cc
+                  USES bench_contenders reconcilers)
 stowage_benchmark(gpu_trace SOURCES packer/gpu_trace.cc packer/trace.cc USES bench_contenders)

@@ -19,9 +19,9 @@ class GpuRanking : public testing::Test, public World {
   }
 };
 
-TEST_F(GpuRanking, TheLastFourIdleNodesOfAClassAreOpenedLast) {
-  add_nodes("a", 5, "cpu=8 x/gpu=8");
-  add_nodes("b", 5, "cpu=16 x/gpu=8");
+TEST_F(GpuRanking, TheLastEightIdleNodesOfAClassAreOpenedLast) {
+  add_nodes("a", 9, "cpu=8 x/gpu=8");
+  add_nodes("b", 9, "cpu=16 x/gpu=8");
   EXPECT_EQ(place(a_pod_of("first", "cpu=5 x/gpu=5")), "a0");
   EXPECT_EQ(place(a_pod_of("second", "cpu=5 x/gpu=5")), "b0");
   EXPECT_EQ(place(a_pod_of("third", "cpu=5 x/gpu=5")), "a1");
@@ -40,6 +40,30 @@ TEST_F(GpuRanking, ASpareNodeStaysWholeEvenIfThatStrandsAGpu) {
   run("a0", a_pod_of("running", "cpu=1 x/gpu=1"));
   EXPECT_EQ(place(a_pod_of("small", "cpu=2 x/gpu=1")), "a0");
   EXPECT_EQ(place(a_pod_of("whole", "cpu=32 x/gpu=8")), "b0");
+}
+
+TEST_F(GpuRanking, AGpuPodMayStrandLessThanHalfAGpu) {
+  add_nodes("a", 1, "cpu=80 x/gpu=8");
+  add_nodes("b", 9, "cpu=160 x/gpu=8");
+  run("a0", a_pod_of("running", "cpu=10 x/gpu=1"));
+  EXPECT_EQ(place(a_pod_of("first", "cpu=13 x/gpu=1")), "a0");
+  EXPECT_EQ(place(a_pod_of("second", "cpu=13 x/gpu=1")), "b0");
+}
+
+TEST_F(GpuRanking, APodThatMustStrandGpusStrandsTheFewest) {
+  add_nodes("a", 1, "cpu=8 x/gpu=8");
+  add_nodes("b", 1, "cpu=32 x/gpu=8");
+  run("a0", a_pod_of("on-a", "cpu=1 x/gpu=1"));
+  run("b0", a_pod_of("on-b", "cpu=4 x/gpu=1"));
+  EXPECT_EQ(place(a_pod_of("plain", "cpu=4")), "b0");
+}
+
+TEST_F(GpuRanking, AResourceThatComesInThousandsDoesNotSpreadSmallPods) {
+  add_nodes("a", 1, "cpu=8 x/kvm=1000");
+  add_nodes("b", 1, "cpu=32 x/kvm=1000");
+  run("a0", a_pod_of("on-a", "cpu=6"));
+  run("b0", a_pod_of("on-b", "cpu=1"));
+  EXPECT_EQ(place(a_pod_of("plain", "cpu=500m")), "a0");
 }
 
 TEST_F(GpuRanking, APodLeavesAModelToThePodsThatNeedItWhileTheyRun) {

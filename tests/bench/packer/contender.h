@@ -22,6 +22,7 @@ class Contender {
   void remove(const Pod& pod);
   // A contender that moves running pods does so here, and keeps `placed_` current.
   virtual void between_ticks() {}
+  [[nodiscard]] virtual std::size_t moves() const { return 0; }  // Those given up count too.
 
   [[nodiscard]] const std::map<Uid, Assignment>& placed() const { return placed_; }
   [[nodiscard]] std::map<std::string, Resources> used() const;  // Of the nodes that have a pod.

@@ -1,6 +1,6 @@
 // How many GPUs each scheduler allocates when a public trace's pods arrive and none leaves.
 //
-//   gpu_trace [--nodes=120] [--seeds=10] [--first-seed=42] [FOLDER]
+//   gpu_trace [--nodes=120] [--seeds=10] [--first-seed=42] [--only=SCHEDULER] [FOLDER]
 //
 // FOLDER, or else $STOWAGE_GPU_TRACE, holds the trace's CSV files.
 
@@ -11,45 +11,20 @@
 #include <functional>
 #include <memory>
 
-#include "model/text.h"
 #include "tests/bench/packer/kube_scheduler.h"
+#include "tests/bench/packer/options.h"
 #include "tests/bench/packer/sample.h"
 #include "tests/bench/packer/trace.h"
 
 namespace stowage::bench {
 namespace {
 
-struct TraceOptions {
-  std::size_t nodes = 120;
-  std::size_t seeds = 10;
-  std::size_t first_seed = 42;
-  std::string folder;
-};
-
-TraceOptions parse_options(const std::vector<std::string>& arguments) {
-  TraceOptions options;
-  if (const char* folder = std::getenv("STOWAGE_GPU_TRACE")) {  // NOLINT(concurrency-mt-unsafe)
-    options.folder = folder;
-  }
-  const std::map<std::string, std::size_t*> flags{{"--nodes", &options.nodes},
-                                                  {"--seeds", &options.seeds},
-                                                  {"--first-seed", &options.first_seed}};
-  for (const std::string& argument : arguments) {
-    if (!argument.starts_with('-')) {
-      options.folder = argument;
-      continue;
-    }
-    const std::size_t equals = argument.find('=');
-    const auto flag = flags.find(argument.substr(0, equals));
-    const std::int64_t value = parse_integer(argument.substr(equals + 1)).value_or(0);
-    if (flag == flags.end() || value <= 0) {
-      throw std::runtime_error(
-          "usage: gpu_trace [--nodes=N] [--seeds=N] [--first-seed=N] [FOLDER], with each N above "
-          "0");
-    }
-    *flag->second = static_cast<std::size_t>(value);
-  }
-  return options;
+PackingOptions parse_options(const std::vector<std::string>& arguments) {
+  const char* folder = std::getenv("STOWAGE_GPU_TRACE");  // NOLINT(concurrency-mt-unsafe)
+  return parse_packing_options(
+      arguments,
+      {.nodes = 120, .seeds = 10, .first_seed = 42, .folder = folder != nullptr ? folder : ""},
+      "gpu_trace [--nodes=N] [--seeds=N] [--first-seed=N] [--only=SCHEDULER] [FOLDER]");
 }
 
 // In percent of the cluster's GPUs, apart from the counts of 8-GPU pods.
@@ -106,9 +81,12 @@ std::vector<TraceEntrant> trace_entrants() {
           {"Stowage, in batches of 100", stowage, 100}};
 }
 
-void compare_on(const std::string& list, const TraceOptions& options) {
+void compare_on(const std::string& list, const PackingOptions& options) {
   const GpuTrace trace(options.folder, list);
   for (const TraceEntrant& entrant : trace_entrants()) {
+    if (!options.includes(entrant.name)) {
+      continue;
+    }
     Figures sums;
     for (std::size_t i = 0; i < options.seeds; ++i) {
       const GpuTrace::Sample sample = trace.sample(options.nodes, options.first_seed + i);
