@@ -34,8 +34,8 @@ class VictimSearch {
   // It is asked only about a PodInfo whose pod is known.
   using Policy = std::function<Eligibility(const PodInfo&, const NodeInfo&)>;
 
-  VictimSearch(const Cache& cache, Policy policy, VictimFate fate = VictimFate::Preempted)
-      : cache_(cache), policy_(std::move(policy)), costs_(cache, fate) {}
+  VictimSearch(const Cache& cache, Policy policy)
+      : cache_(cache), policy_(std::move(policy)), costs_(cache) {}
 
   // The groups whose members it has considered.
   [[nodiscard]] const RunningGroups& groups() const { return costs_.groups(); }
