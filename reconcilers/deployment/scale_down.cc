@@ -228,6 +228,9 @@ std::vector<Shared<Pod>> take_spare_pods(std::vector<Shared<Pod>>& pods, std::si
       })) {
     std::ranges::copy_if(pods, std::back_inserter(spare), is_spare);
   }
+  // One from an earlier move may be serving as a replica by now.
+  std::ranges::stable_partition(
+      spare, [&](const Shared<Pod>& pod) { return !is_available(*pod, min_ready, now); });
   spare.resize(std::min(spare.size(), most));
   std::erase_if(pods, [&](const Shared<Pod>& pod) { return std::ranges::count(spare, pod) > 0; });
   return spare;
