@@ -8,12 +8,36 @@
 #include "reconcilers/deployment/history.h"
 #include "reconcilers/deployment/progress.h"
 #include "reconcilers/deployment/pull_ahead.h"
+#include "reconcilers/health/stage.h"
 #include "reconcilers/wake.h"
 
 namespace stowage {
 namespace {
 
 constexpr std::string_view abort_message = "it was aborted";
+
+// Whether the pod's own status shows that it has never been ready, or that it keeps crashing.
+bool shows_it_has_not_passed(const Pod& pod) {
+  const Condition* ready = find_condition(pod.conditions, "Ready");
+  const bool never_ready =
+      !ready_since(pod) && (ready == nullptr || ready->changed <= apps_started(pod));
+  return never_ready || std::ranges::any_of(pod.containers, [](const Container& container) {
+           return run_before_early_crash(container).has_value();
+         });
+}
+
+// The record names no exceptions among the pods of a revision that is taken up again. Without
+// them, all that were bound before the mark would count as passed.
+HealthRecord record_for_another_revision(const HealthRecord& before, const RevisionPods& target) {
+  HealthRecord record{.passed_before = before.passed_before};
+  for (const Shared<Pod>& pod : target.active) {
+    if (pod->bound() && shows_it_has_not_passed(*pod)) {
+      record.pod_records.push_back({.pod = pod->meta.uid});
+    }
+  }
+  std::ranges::sort(record.pod_records, {}, &PodRecord::pod);
+  return record;
+}
 
 // What keeps serving beside a new revision's canaries. Empty if there is nothing to protect.
 std::string stable_revision(const RolloutRecord& before, const Revisions& revisions) {
@@ -136,8 +160,9 @@ class RolloutSync {
   }
 
   void assess_target(std::optional<Duration> start_deadline = std::nullopt) {
-    const HealthRecord fresh{.passed_before = before_.health.passed_before};
     const bool same_target = rollout_.target() == before_.rollout.target();
+    const HealthRecord fresh =
+        same_target ? HealthRecord() : record_for_another_revision(before_.health, target());
     progress_.health = assess_health({.workload = observed_.workload->meta,
                                       .pods = target().active,
                                       .events = observed_.events,

@@ -233,6 +233,25 @@ TEST(Progress, ReplacingAPodThatSomeoneKeepsDeletingIsNone) {
   EXPECT_THAT(world.past().states, Contains("Failed"));
 }
 
+TEST(GoingBack, JudgesAPodAgainThatHadNotPassedWhenItsRevisionWasLeft) {
+  DeploymentWorld world(2);
+  world.spec().health.healthy_deadline = 1min;
+  world.spec().rollout = {.canaries = 1};
+  world.roll_out("v1");
+  world.spec().replicas = 4;
+  world.run_for(500ms);
+  Pod stuck = *world.observed().pods.back();
+  stuck.containers[0].image = "crash";
+  world.observed().pods.back() = share(std::move(stuck));
+  world.run_for(20s);
+  world.set_image("huge");
+  world.run_for(5s);
+  ASSERT_EQ(world.pods(), "crash=1 huge=1 v1=3");
+  world.set_image("v1");
+  world.run_for(2min);
+  EXPECT_THAT(world.past().new_events, Contains("PodMoved"));
+}
+
 TEST(GoingBack, ToAnyRevisionThatHadCompletedNeedsNoPromotion) {
   DeploymentWorld world(4);
   world.spec().rollout.canaries = 1;
