@@ -15,6 +15,7 @@ namespace stowage {
 namespace {
 
 constexpr std::string_view abort_message = "it was aborted";
+constexpr std::size_t most_pods_judged_again = 64;  // The status keeps no more records than this.
 
 // Whether the pod's own status shows that it has never been ready, or that it keeps crashing.
 bool shows_it_has_not_passed(const Pod& pod) {
@@ -31,7 +32,8 @@ bool shows_it_has_not_passed(const Pod& pod) {
 HealthRecord record_for_another_revision(const HealthRecord& before, const RevisionPods& target) {
   HealthRecord record{.passed_before = before.passed_before};
   for (const Shared<Pod>& pod : target.active) {
-    if (pod->bound() && shows_it_has_not_passed(*pod)) {
+    if (record.pod_records.size() < most_pods_judged_again && pod->bound() &&
+        shows_it_has_not_passed(*pod)) {
       record.pod_records.push_back({.pod = pod->meta.uid});
     }
   }
