@@ -149,7 +149,10 @@ HealthAction ActionChooser::choose_for_node_or_template(const TimedPod& timed) {
                        move(health, failing) == HealthAction::Move;
     return moves ? HealthAction::Move : verdict;
   }
-  if (last_success_elsewhere(health) && failing.size() < nodes_to_show_failure) {
+  // A pod that has run shows that the template gets as far as a start, even after that pod is gone.
+  const bool has_worked =
+      last_success_elsewhere(health) || (input_.has_run && health.stage != Stage::Starting);
+  if (has_worked && failing.size() < nodes_to_show_failure) {
     rescheduler_.forget_old_moves();
   }
   // A pod that is only slow would become ready under stock, so it is moved only with a further

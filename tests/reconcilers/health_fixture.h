@@ -31,6 +31,7 @@ class HealthFixture {
   void veto_moves() {
     may_move_ = [](const PodHealth&) { return false; };
   }
+  void has_run() { has_run_ = true; }
   void revert_follows() { revert_follows_ = true; }
 
   void put(const Shared<Pod>& pod) {
@@ -75,7 +76,7 @@ class HealthFixture {
 
   Assessment at(WallTime now) {
     Assessment result =
-        assess_health({workload_, pods_, events_, cluster_, record_, limits_, 0s, policy_, false,
+        assess_health({workload_, pods_, events_, cluster_, record_, limits_, 0s, policy_, has_run_,
                        false, revert_follows_, std::nullopt, may_move_},
                       now);
     const Json stored = Json::object({{"health", encode_health_record(result.record)}});
@@ -111,6 +112,7 @@ class HealthFixture {
   HealthLimits limits_;  // Healthy 10m, pull 30m, grace 2m.
   HealthPolicy policy_ = replica_health_policy;
   std::function<bool(const PodHealth&)> may_move_;
+  bool has_run_ = false;
   bool revert_follows_ = false;
   std::string tried_;
 };

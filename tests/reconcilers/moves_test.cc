@@ -73,6 +73,24 @@ TEST(Moves, TriesNodesAgainAfterTwentyMinutesForADeniedPullThatWorksElsewhere) {
   EXPECT_EQ(fixture.judge(23min, "p2"), "PullError Move");
 }
 
+TEST(Moves, TriesNodesAgainAfterTwentyMinutesIfAPodThatIsGoneHadRun) {
+  HealthFixture fixture;
+  fixture.has_run();
+  const auto stuck = [](PodBuilder pod) {
+    return pod.with(
+        [](Pod& edited) { edited.containers[0].state = Waiting{"CreateContainerError"}; });
+  };
+  fixture.put(stuck(a_pod("p").on("a")));
+  fixture.at(0s);
+  ASSERT_EQ(fixture.judge(11min), "StuckInSetup Move");
+  fixture.remove("p");
+  fixture.put(stuck(fixture.replacement("p2", "b", 11min)));
+  fixture.at(11min);
+  EXPECT_EQ(fixture.judge(30min, "p2"), "StuckInSetup Report");
+  EXPECT_EQ(fixture.at(42min).tried_nodes, "");  // Storing that causes the next assessment.
+  EXPECT_EQ(fixture.judge(42min, "p2"), "StuckInSetup Move");
+}
+
 TEST(Moves, JudgesAPodWhoseMoveIsVetoedAsOneWithNowhereToGo) {
   HealthFixture fixture;
   fixture.veto_moves();
