@@ -31,6 +31,15 @@ bool is_worth_reporting(const PodHealth& health) {
          (health.stage == Stage::Unplaced && !health.cause.empty());
 }
 
+// Whether no pod may be added until one that is terminating has ended.
+bool waits_for_termination(const JobSpec& spec, const JobStatus& status) {
+  const std::int64_t wanted = spec.completions
+                                  ? std::min(spec.parallelism, *spec.completions - status.succeeded)
+                                  : spec.parallelism;
+  return spec.replacement == Replacement::Failed && status.terminating > 0 &&
+         status.active + status.terminating >= wanted;
+}
+
 Condition reconciling_condition(const JobSpec& spec, const JobStatus& status,
                                 const std::vector<PodHealth>& pods, WallTime now) {
   const auto busy = [](std::string_view reason, std::string message) {
@@ -51,7 +60,7 @@ Condition reconciling_condition(const JobSpec& spec, const JobStatus& status,
   if (const Condition* backoff = find_condition(status.conditions, replica_failure_type)) {
     return busy(backoff->reason, backoff->message);
   }
-  if (status.rejections) {
+  if (status.rejections && !waits_for_termination(spec, status)) {
     return busy("PodRejected", status.rejections->cause);
   }
   if (status.active == 0 && status.failures && now < retry_time(*status.failures)) {

@@ -204,6 +204,21 @@ TEST(JobRetries, APodThatIsRejectedAgainAvoidsThatNode) {
   EXPECT_EQ(world.last_create().annotations.get(tried_nodes_annotation), "b,a");
 }
 
+TEST(JobRetries, AnEarlierRejectionIsNotBlamedForTheWaitForATerminatingPod) {
+  World world({.parallelism = 2, .completions = 2, .replacement = Replacement::Failed});
+  const std::vector<Shared<Pod>> pods = settled(world).active();
+  world.reject(pods.at(0));
+  ASSERT_EQ(settled(world).reason("Reconciling"), "PodRejected");
+  world.edit_pod(pods.at(1), [](Pod& pod) {
+    pod.node = "a";
+    pod.meta.deletion_requested_at = pod.meta.created;
+  });
+  world.edit_job([](Job& job) { job.spec.parallelism = 1; });
+  world.pass(5s);
+  ASSERT_EQ(world.status().terminating, 1);
+  EXPECT_EQ(world.reason("Reconciling"), "Starting");
+}
+
 TEST(JobRetries, AnIgnoredDisruptionIsReplacedAtOnce) {
   World world(
       {.parallelism = 3,
