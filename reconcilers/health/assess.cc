@@ -113,6 +113,31 @@ void update_record(const PodsToJudge& to_judge, const HealthRecord& earlier, Wal
             [](const PodRecord& a, const PodRecord& b) { return a.pod < b.pod; });
 }
 
+// An instance that misread a step of the API server's clock may have stored a time that lies ahead.
+// Whatever is counted from it would wait until then.
+void limit_times_to(WallTime now, HealthRecord& record) {
+  constexpr Duration difference_between_instances = 5s;
+  const auto limit = [&](WallTime& time) {
+    time = time > now + difference_between_instances ? whole_seconds(now) : time;
+  };
+  for (std::vector<Move>* moves : {&record.moves, &record.confirmed}) {
+    for (Move& move : *moves) {
+      limit(move.at);
+    }
+  }
+  for (PodRecord& pod : record.pod_records) {
+    for (std::optional<WallTime>* time : {&pod.first_start, &pod.stuck_since, &pod.node_returned}) {
+      if (*time) {
+        limit(**time);
+      }
+    }
+    if (pod.pull) {
+      limit(pod.pull->first_failure);
+      limit(pod.pull->last_failure);
+    }
+  }
+}
+
 // Actions first, then failures before plain waits, then the longest wait.
 bool is_more_severe(const PodHealth& a, const PodHealth& b) {
   const auto severity = [](const PodHealth& health) {
@@ -168,6 +193,7 @@ Assessment assess_health(const HealthInput& input, WallTime now) {
 
   const std::set<std::string> tried = rescheduler.tried_nodes();
   result.tried_nodes = joined({tried.begin(), tried.end()}, ",");
+  limit_times_to(now, result.record);
   return result;
 }
 

@@ -91,6 +91,16 @@ TEST(Moves, TriesNodesAgainAfterTwentyMinutesIfAPodThatIsGoneHadRun) {
   EXPECT_EQ(fixture.judge(42min, "p2"), "StuckInSetup Move");
 }
 
+TEST(Moves, CountsFromNowIfTheStoredTimeOfAMoveLiesAhead) {
+  HealthFixture fixture;
+  fixture.put_failing_pull("p", "a", registry_down, 2min);
+  ASSERT_EQ(fixture.judge(1h), "PullError Move");
+  fixture.remove("p");
+  const Assessment result = fixture.at(3min);
+  ASSERT_THAT(result.record.moves, SizeIs(1));
+  EXPECT_EQ(result.record.moves[0].at, after(3min));
+}
+
 TEST(Moves, JudgesAPodWhoseMoveIsVetoedAsOneWithNowhereToGo) {
   HealthFixture fixture;
   fixture.veto_moves();
