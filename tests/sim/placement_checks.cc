@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/job.h"
 #include "model/ledger.h"
 #include "tests/sim/builds.h"
 
@@ -13,6 +14,13 @@ namespace {
 // In a calm, a plan is carried out this soon after the last change that it allows for.
 constexpr Duration age_of_a_plan = 1500ms;
 constexpr Duration time_to_write_a_plan = 100ms;
+
+// A gang is preempted whole, so it counts as one victim.
+bool goes_with(const Server& server, const PodFacts& other, const Pod& victim, WallTime planned) {
+  const Shared<Job> job = server.owner_of<Job>(victim.meta);
+  return job && job->spec.gang && other.preempted && are_siblings(*other.last, victim) &&
+         other.deleted.value_or(planned) >= planned;
+}
 
 // An outage of the registry that ends during a move makes a sound node faulty for the revision.
 bool is_faulty_for_any(const Server& server, const std::string& node,
@@ -164,7 +172,8 @@ Room PlacementChecks::least_room(const Pod& victim) const {
     // A pod that has outstayed its grace may never end.
     const bool going =
         (known || chosen_with_it) && facts.deleted.value_or(now) > now - termination_grace;
-    if (facts.bound && !gone && !going) {
+    if (facts.bound && !gone &&
+        (!going || goes_with(world_.server, facts, victim, now - age_of_a_plan))) {
       room.add(facts.last);
     }
   }

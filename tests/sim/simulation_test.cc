@@ -109,7 +109,7 @@ TEST(BlockedDemand, EqualsARecountAfterAnyCreatesResizesBindsAndDeletes) {
 // Each of these needs a coincidence that the usual seeds don't have.
 TEST(Regressions, SeedsThatOnceFailedPass) {
   for (const std::uint64_t seed :
-       {1835U, 3219U, 8256U, 9857U, 10384U, 11602U, 15526U, 15792U, 15997U, 17494U}) {
+       {1835U, 3219U, 8256U, 9857U, 10384U, 11602U, 15526U, 15792U, 15997U, 17494U, 19272U}) {
     EXPECT_EQ(simulate({seed}).violation, "") << "STOWAGE_SEEDS=" << seed;
   }
 }
