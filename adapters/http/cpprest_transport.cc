@@ -1,5 +1,8 @@
 // The only file that includes cpprestsdk, which is slow to compile.
 
+// Otherwise cpprestsdk defines a macro U, which breaks the headers of fmt.
+#define _TURN_OFF_PLATFORM_STRING  // NOLINT(readability-identifier-naming)
+
 #include <cpprest/containerstream.h>
 #include <cpprest/http_client.h>
 #include <pplx/threadpool.h>
