@@ -74,7 +74,8 @@ int run_operator(RunOptions options) {
   const auto api = connect_api_server(access, loop, count_request);
   const auto lease_api = connect_api_server(access, loop, count_request);
   std::unique_ptr<AdmissionServer> webhook;
-  if (!options.webhook_listen.empty()) {
+  options.settings.serves_webhook = !options.webhook_listen.empty();
+  if (options.settings.serves_webhook) {
     metrics.expect_webhook_requests();
     webhook = std::make_unique<AdmissionServer>(
         options.webhook_listen, std::bind_front(&Prometheus::webhook_request, &metrics));

@@ -68,6 +68,7 @@ void for_each_published(auto& settings, const auto& visit) {
   visit("stowage.dev/placement-strategy", settings.placement_strategy);
   visit("stowage.dev/bind-volumes", settings.bind_volumes);
   visit("stowage.dev/scheduler-name", settings.scheduler_names);
+  visit("stowage.dev/webhook", settings.serves_webhook);
   visit("stowage.dev/repack", settings.repack);
   visit("stowage.dev/repack-delay", settings.repack_delay);
 }

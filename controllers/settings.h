@@ -46,6 +46,7 @@ struct Settings {
   RepackMode repack = RepackMode::Off;
   Duration repack_delay = 5min;
   std::vector<std::string> scheduler_names;  // Beside `stowage`.
+  bool serves_webhook = true;                // Only the plugin reads this, from the Lease.
   std::string webhook_name = "stowage";      // Of the MutatingWebhookConfiguration.
   std::optional<ElectionSettings> election;  // Empty without leader election.
 };

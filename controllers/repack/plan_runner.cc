@@ -31,7 +31,8 @@ MobilityJudge::Sources mobility_sources(Context& context) {
   return {.cluster = &context.cluster,
           .lister = context.lister(),
           .manages = [&context](const std::string& ns) { return context.in_charge_of(ns); },
-          .has_webhook = context.environment.webhook != nullptr};
+          .has_webhook = context.environment.webhook != nullptr,
+          .scheduler_names = context.settings().scheduler_names};
 }
 
 PlanRunner::PlanRunner(Context& context, std::string holder, RepackPlan plan, Observer observer)

@@ -123,7 +123,9 @@ void PartialGroupController::keep_rooms(const GroupId& id) {
 
 void PartialGroupController::sync(const GroupId& id) {
   const Worker::ItemPtr item = worker_.find(id);
-  if (!item || !item->state.member || !context_.in_charge_of(*item->state.member)) {
+  // A worker that turns active queues every key that it knows, those of gang Jobs too.
+  if (!item || !item->state.member || !declares_group(*item->state.member) ||
+      !context_.in_charge_of(*item->state.member)) {
     return;
   }
   const GroupView view = find_group(*item->state.member, lister_).value_or(GroupView());

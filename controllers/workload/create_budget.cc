@@ -29,7 +29,10 @@ CreateBudget::Grant CreateBudget::limit(const ObjectKey& workload, std::vector<W
 
 CreateBudget::Grant CreateBudget::take(const ObjectKey& workload, std::size_t wanted) {
   const bool in_turn = waiters_.empty() || called_.contains(workload);
-  const std::size_t granted = wanted > 0 ? usage_->add(workload.ns, wanted, in_turn) : 0;
+  // What is kept for a namespace goes to those of its workloads that asked first.
+  const auto neighbour = places_.lower_bound({workload.ns, ""});
+  const bool yields = !in_turn && neighbour != places_.end() && neighbour->first.ns == workload.ns;
+  const std::size_t granted = wanted > 0 && !yields ? usage_->add(workload.ns, wanted, in_turn) : 0;
   if (wanted > 0 && granted == 0) {
     if (!places_.contains(workload)) {
       // One that was called and found the room taken keeps its turn.

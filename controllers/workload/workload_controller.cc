@@ -432,7 +432,12 @@ void WorkloadController<Workload>::apply(const typename Worker::ItemPtr& item,
   const CreateBudget::Grant grant = creates_.limit(workload->meta.key(), result.writes);
   // A workload that is left with nothing to write is called when it is its turn.
   const bool has_more = !result.writes.empty() && (was_limited || grant.creates < grant.wanted);
-  const auto on_done = [this, busy = worker_.begin(item->key), grant, has_more](bool requeue) {
+  const auto on_done = [this, busy = worker_.begin(item->key), grant, has_more,
+                        seed = history.name_seed](bool requeue) {
+    if (grant.creates < grant.wanted) {
+      // The creates that were left out may be repeats, which must keep their names.
+      busy->state.writes.name_seed = seed;
+    }
     busy->retry = {};
     busy->dirty = busy->dirty || requeue || has_more;
     worker_.finish(*busy);

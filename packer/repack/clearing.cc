@@ -72,6 +72,7 @@ std::optional<Candidate> Clearing::judge(CycleState& state, NodeInfo& node_info)
   }
   NodeUsage staying;
   PotentialVictims movable;
+  const std::uint64_t steps_before = state.cache.steps;
   for (const Shared<PodInfo>& pod_info : node_info.usage.pods) {
     if (pod_info->pod && !pod_info->pod->terminating() && may_move_(*pod_info)) {
       movable.push_back({pod_info, &node_info});
@@ -79,6 +80,7 @@ std::optional<Candidate> Clearing::judge(CycleState& state, NodeInfo& node_info)
       staying.add(pod_info);
     }
   }
+  steps_judging_ += state.cache.steps - steps_before;
   const std::optional<PotentialVictims> in_the_way =
       select_victims(state, node_info, std::move(staying), std::move(movable),
                      [this](PotentialVictims& pods) { costs_.sort_for_reprieve(pods); });

@@ -103,7 +103,8 @@ bool MoveTrial::begin_move(const Pod& pod, MoveOrder order, std::optional<Moving
   NodeInfo* from = cache_.find_node_info(pod.node);
   const Shared<PodInfo> pod_info =
       from != nullptr && from->node ? from->usage.find(pod.meta.uid) : nullptr;
-  if (!pod_info || !pod_info->pod || pod_info->pod->terminating()) {
+  if (!pod_info || !pod_info->pod || pod_info->pod->terminating() || from->node->cordoned ||
+      !from->node->ready) {
     return false;
   }
   moving.emplace(cache_, *from, pod_info, order);

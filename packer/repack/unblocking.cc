@@ -101,6 +101,7 @@ bool Unblocking::fits_some_other_gap(const MovablePod& pod, const SurveyedNode& 
   // Two are enough to know that one is on another node.
   for (auto node = survey_.nodes().begin();
        is_new && known->second < 2 && node != survey_.nodes().end(); ++node) {
+    cache_.steps += (node - survey_.nodes().begin()) % 4 == 0 ? 1U : 0U;
     known->second += !node->closed && fits(request, node->free) ? 1U : 0U;
   }
   return known->second > (fits(request, home.free) ? 1U : 0U);

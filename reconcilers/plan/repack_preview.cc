@@ -20,6 +20,17 @@ void send_waiting_pods_to_stowage(ClusterSnapshot& snapshot) {
   }
 }
 
+MobilityJudge judge_for(const Cluster& cluster, const ClusterSnapshot& snapshot,
+                        const SnapshotIndex& index, const RepackScope& scope) {
+  return {{.cluster = &cluster,
+           .lister = index.lister(),
+           .manages = scope.manages,
+           .assumes_opted_in = scope.assumes_enabled,
+           .has_webhook = scope.has_webhook || scope.assumes_enabled,
+           .scheduler_names = snapshot.scheduler_names},
+          snapshot.now};
+}
+
 std::map<std::string, NodeLoad> measure_loads(const Cluster& cluster) {
   std::map<std::string, NodeLoad> loads;
   for (const Shared<Node>& node : cluster.nodes()) {
@@ -63,10 +74,11 @@ RepackPreview preview_repacking(ClusterSnapshot snapshot, const RepackScope& sco
   Scheduler scheduler(cluster, [](const Pod&) { return false; });
   queue_pending_pods(scheduler, cluster, snapshot);
   schedule_all(scheduler);
-  MobilityJudge judge({&cluster, index.lister(), scope.manages, scope.assumes_enabled},
-                      snapshot.now);
+  MobilityJudge judge = judge_for(cluster, snapshot, index, scope);
 
-  RepackPreview preview{.nodes = cluster.nodes(), .before = measure_loads(cluster)};
+  RepackPreview preview{.nodes = cluster.nodes(),
+                        .before = measure_loads(cluster),
+                        .waiting_before = std::ssize(scheduler.blocked())};
   for (bool is_first = true, gained = true; gained; is_first = false) {
     RepackSearch search(cluster, {.mobility = std::bind_front(&MobilityJudge::judge, &judge),
                                   .waiting = select_for_unblocking(
@@ -95,8 +107,7 @@ std::map<Uid, UnblockingAnswer> preview_unblocking(const Cluster& cluster,
                                                    const std::vector<Unschedulable>& blocked,
                                                    const RepackScope& scope) {
   const SnapshotIndex index(snapshot);
-  MobilityJudge judge({&cluster, index.lister(), scope.manages, scope.assumes_enabled},
-                      snapshot.now);
+  MobilityJudge judge = judge_for(cluster, snapshot, index, scope);
   RepackSearch search(cluster,
                       {.mobility = std::bind_front(&MobilityJudge::judge, &judge),
                        .waiting = select_for_unblocking(blocked, index.lister(), WallTime::max()),

@@ -18,6 +18,7 @@ namespace stowage {
 struct RepackScope {
   std::function<bool(const std::string& ns)> manages;
   bool assumes_enabled = false;  // As if every namespace were labelled for Stowage.
+  bool has_webhook = true;
 };
 
 struct NodeLoad {
@@ -39,6 +40,7 @@ struct RepackPreview {
   std::map<std::string, NodeLoad> before;
   std::map<std::string, NodeLoad> after;
   std::vector<PinnedNode> pinned;
+  std::int64_t waiting_before = 0;
   std::int64_t still_waiting = 0;
 };
 

@@ -102,7 +102,8 @@ MovableWorkload MobilityJudge::read_stock(const Pod& pod) const {
     return {pinned("it is not a Deployment's")};
   }
   if (set->template_scheduler != stowage_scheduler &&
-      set->template_scheduler != default_scheduler && !set->template_scheduler.empty()) {
+      set->template_scheduler != default_scheduler && !set->template_scheduler.empty() &&
+      std::ranges::count(sources_.scheduler_names, set->template_scheduler) == 0) {
     return {pinned("another scheduler would place its replacement")};
   }
   const StockSettings settings = read_stock_settings(deployment->meta.annotations);

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "model/write.h"
 #include "packer/repack/repack_plan.h"
@@ -31,6 +32,7 @@ class MobilityJudge {
     std::function<bool(const std::string& ns)> manages;
     bool assumes_opted_in = false;  // Judge stock Deployments as if their namespaces were labelled.
     bool has_webhook = true;
+    std::vector<std::string> scheduler_names;  // Those that Stowage answers to beside its own.
   };
 
   MobilityJudge(Sources sources, WallTime now) : sources_(std::move(sources)), now_(now) {}

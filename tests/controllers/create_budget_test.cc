@@ -56,6 +56,16 @@ TEST_F(CreateBudgetTest, ANamespaceThatFillsItHoldsUpNoOther) {
   EXPECT_EQ(ask("quiet", "api", 3), 3U);
 }
 
+TEST_F(CreateBudgetTest, OneThatAsksAgainDoesNotOvertakeAWaiterOfItsNamespace) {
+  EXPECT_EQ(ask("noisy", "all", 4096), 4096U);
+  EXPECT_EQ(ask("quiet", "large", 500), 64U);
+  EXPECT_EQ(ask("quiet", "small", 3), 0U);
+  grants_.erase("large");
+  EXPECT_EQ(ask("quiet", "large", 436), 0U);
+  loop_.run_for(100ms);
+  EXPECT_THAT(called_, ElementsAre("small", "large"));
+}
+
 TEST_F(CreateBudgetTest, OneThatWantsNothingWhenCalledHoldsUpNoOther) {
   EXPECT_EQ(ask("shop", "first", 4096), 4096U);
   EXPECT_EQ(ask("shop", "scaled-down", 4096), 0U);

@@ -201,6 +201,15 @@ TEST_F(Repacking, APlanNoLongerHoldsOnceItsRoomIsTakenOrItsNodeHasANewPod) {
   EXPECT_TRUE(still_holds(plan, cluster, mobility_by_label));
 }
 
+TEST_F(Repacking, APlanNoLongerHoldsOnceItsNodeIsCordoned) {
+  add_one_service_to_each(2, 0);
+  const RepackPlan plan = search().at(0);
+  Node cordoned = *cluster.node(plan.moves.at(0).pod->node);
+  cordoned.cordoned = true;
+  cluster.set(share(cordoned));
+  EXPECT_FALSE(still_holds(plan, cluster, mobility_by_label));
+}
+
 TEST_F(Repacking, NoNodeIsEmptiedIntoOneWhosePodsHaveGone) {
   add_one_service_to_each(2, 0);
   const RepackPlan plan = search().at(0);

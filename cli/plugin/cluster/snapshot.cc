@@ -78,10 +78,13 @@ void apply_flags(const Settings& flags, ClusterSnapshot& snapshot) {
 
 RepackScope repack_scope_of(const Instances& instances, const std::string& ns) {
   const Settings* own = instances.in_charge_of(ns);
-  return {.manages = [&instances, own](const std::string& other) {
-    const Settings* theirs = instances.in_charge_of(other);
-    return instances.empty() || (theirs != nullptr && (own == nullptr || theirs == own));
-  }};
+  return {.manages =
+              [&instances, own](const std::string& other) {
+                const Settings* theirs = instances.in_charge_of(other);
+                return instances.empty() ||
+                       (theirs != nullptr && (own == nullptr || theirs == own));
+              },
+          .has_webhook = instances.flags_for(ns).serves_webhook};
 }
 
 }  // namespace stowage::plugin

@@ -25,10 +25,10 @@ struct RepackGain {
 RepackGain sum_gain(const RepackPreview& preview) {
   const auto in_use = [](const auto& node) { return node.second.workload_pods > 0; };
   RepackGain gain{std::ranges::count_if(preview.before, in_use),
-                  std::ranges::count_if(preview.after, in_use)};
+                  std::ranges::count_if(preview.after, in_use),
+                  // A node that is emptied can admit a pod too.
+                  preview.waiting_before - preview.still_waiting};
   for (const RepackPlan& plan : preview.plans) {
-    const auto* admitted = std::get_if<AdmittedPods>(&plan.gain);
-    gain.admitted += admitted != nullptr ? std::ssize(*admitted) : 0;
     gain.moves += std::ssize(plan.moves);
   }
   return gain;

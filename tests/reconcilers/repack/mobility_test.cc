@@ -76,7 +76,8 @@ struct PinCase {
     MobilityJudge judge({.cluster = &cluster,
                          .lister = index.lister(),
                          .manages = [&](const std::string&) { return managed; },
-                         .has_webhook = has_webhook},
+                         .has_webhook = has_webhook,
+                         .scheduler_names = {"alias"}},
                         all.now);
     const Mobility found = judge.judge(pod);
     if (!found.order) {
@@ -217,6 +218,13 @@ TEST(Pins, AReplacementThatThisInstanceWouldNotPlace) {
                   c.pod.scheduler = "default-scheduler";
                   c.has_webhook = false;
                 }});
+}
+
+TEST(Pins, NotAStockPodWhoseTemplateHasAnotherOfStowagesNames) {
+  PinCase one;
+  one.make_stock();
+  one.set.template_scheduler = "alias";
+  EXPECT_EQ(one.verdict(), "evicts first");
 }
 
 TEST(Pins, ASystemCriticalPod) {
