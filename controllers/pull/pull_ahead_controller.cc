@@ -229,7 +229,7 @@ PullPlan PullAheadController::plan(Worker::Item& item, const AnyObject& workload
   } else {
     planned.emplace();
     for (const Shared<Pod>& pod : pull_pods_[item.key]) {
-      if (!pod->terminating() && !(context_.repack != nullptr && context_.repack->uses(*pod))) {
+      if (!pod->terminating() && (context_.repack == nullptr || !context_.repack->uses(*pod))) {
         planned->deletes.push_back(
             {pod, is_past_pulls(*pod) ? PullOutcome::Pulled : PullOutcome::Cancelled});
       }

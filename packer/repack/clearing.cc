@@ -137,8 +137,9 @@ bool Clearing::place(Transaction& transaction, QueuedPod& member, Choice& choice
     layout.in_the_way.insert(layout.in_the_way.end(), candidate->victims.begin(),
                              candidate->victims.end());
   }
-  layout.admitted.push_back(
-      {member, transaction.placements().back().node_info->name, member.role.confinement});
+  layout.admitted.push_back({static_cast<const PendingPod&>(member),
+                             transaction.placements().back().node_info->name,
+                             member.role.confinement});
   return true;
 }
 

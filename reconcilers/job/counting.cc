@@ -127,7 +127,7 @@ void close_stopped_pods(const JobSpec& spec, PodTracker& tracker) {
   if (tracker.count(stopped) > 0) {
     tracker.close_if([&](const TrackedPod& tracked) {
       return stopped(tracked) ||
-             (spec.gang && !(tracked.pod && tracked.pod->phase == Phase::Succeeded));
+             (spec.gang && (!tracked.pod || tracked.pod->phase != Phase::Succeeded));
     });
   }
 }

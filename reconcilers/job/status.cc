@@ -42,8 +42,8 @@ bool waits_for_termination(const JobSpec& spec, const JobStatus& status) {
 
 Condition reconciling_condition(const JobSpec& spec, const JobStatus& status,
                                 const std::vector<PodHealth>& pods, WallTime now) {
-  const auto busy = [](std::string_view reason, std::string message) {
-    return Condition{"Reconciling", ConditionStatus::True, std::string(reason), std::move(message)};
+  const auto busy = [](std::string_view reason, const std::string& message) {
+    return Condition{"Reconciling", ConditionStatus::True, std::string(reason), message};
   };
   if (const Condition* last = final_condition(status)) {
     return {"Reconciling", ConditionStatus::False, last->type, last->message};

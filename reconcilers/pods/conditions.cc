@@ -6,16 +6,15 @@
 
 namespace stowage {
 
-Condition replica_failure(std::string reason, std::string message) {
-  return {std::string(replica_failure_type), ConditionStatus::True, std::move(reason),
-          std::move(message)};
+Condition replica_failure(const std::string& reason, const std::string& message) {
+  return {std::string(replica_failure_type), ConditionStatus::True, reason, message};
 }
 
-Condition replica_failure(std::string reason, std::string_view cause, WallTime next_try) {
+Condition replica_failure(const std::string& reason, std::string_view cause, WallTime next_try) {
   constexpr std::size_t longest_cause = 1000;
-  return replica_failure(std::move(reason), fmt::format("{}; next try at {}",
-                                                        printable(shortened(cause, longest_cause)),
-                                                        format_time(next_try)));
+  return replica_failure(
+      reason, fmt::format("{}; next try at {}", printable(shortened(cause, longest_cause)),
+                          format_time(next_try)));
 }
 
 std::optional<Condition> replica_failure(const std::optional<Backoff>& create,

@@ -13,10 +13,10 @@ namespace stowage {
 
 inline constexpr std::string_view replica_failure_type = "ReplicaFailure";
 
-[[nodiscard]] Condition replica_failure(std::string reason, std::string message);
+[[nodiscard]] Condition replica_failure(const std::string& reason, const std::string& message);
 
 // For a cause that is being backed off from. It may be a server's or a kubelet's text.
-[[nodiscard]] Condition replica_failure(std::string reason, std::string_view cause,
+[[nodiscard]] Condition replica_failure(const std::string& reason, std::string_view cause,
                                         WallTime next_try);
 
 // For the writes that are being backed off from. A failed create takes precedence.

@@ -6,13 +6,13 @@ namespace {
 constexpr std::string_view scheduled_condition = "PodScheduled";
 constexpr std::string_view unschedulable_reason = "Unschedulable";  // Autoscalers look for this.
 
-Condition not_scheduled(const Pod& pod, std::string_view reason, std::string message,
+Condition not_scheduled(const Pod& pod, std::string_view reason, const std::string& message,
                         WallTime now) {
   const Condition* old = find_condition(pod.conditions, scheduled_condition);
   return {.type = std::string(scheduled_condition),
           .status = ConditionStatus::False,
           .reason = std::string(reason),
-          .message = std::move(message),
+          .message = message,
           .changed = old != nullptr && old->status == ConditionStatus::False ? old->changed : now};
 }
 

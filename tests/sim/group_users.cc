@@ -48,7 +48,7 @@ void GroupUsers::start_run() {
           .restarts_whole = dice.chance(0.4),
           .priority = dice.chance(world_.habits.priority) ? 10 : 0,
           .work_left = dice.between(5s, 40s)};
-  const Amount worker = dice.one_of<Amount>({1100, 1500});
+  const auto worker = dice.one_of<Amount>({1100, 1500});
   run.requests.assign(
       static_cast<std::size_t>(dice.between(2, nodes_in_zone_ * (run.in_one_zone ? 1 : 2))),
       worker);

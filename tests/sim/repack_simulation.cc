@@ -93,7 +93,7 @@ class RepackSimulation {
                          is_deletion_by_stowage(change);
     if (is_step && world_.dice.chance(odds_of_kill_)) {
       ++world_.judged["crash in a move"];
-      const Duration delay = world_.dice.one_of<Duration>({0ms, 5ms, 40ms, 11s});
+      const auto delay = world_.dice.one_of<Duration>({0ms, 5ms, 40ms, 11s});
       world_.timeline.after(delay, [this] { kill_all(); });
     }
   }

@@ -112,7 +112,7 @@ bool Repacker::may_start(const RepackPlan& plan) const {
     const Uid& workload = controller_uid(*move.pod);
     return (++moves[workload] <= moves_left(*move.pod) ||
             workloads_.at(workload).moves_begun.empty()) &&
-           !(emptied != nullptr && emptied_at_.contains(move.to));
+           (emptied == nullptr || !emptied_at_.contains(move.to));
   };
   return plans_.size() < most_plans_at_once &&
          (emptied == nullptr || (mode_ == RepackMode::Consolidate && is_due(emptied->node))) &&

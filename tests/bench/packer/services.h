@@ -37,7 +37,7 @@ class Services {
   };
 
   [[nodiscard]] Resources next_requests();
-  void scale(Service& service, std::size_t replicas, Changes& changes);
+  static void scale(Service& service, std::size_t replicas, Changes& changes);
 
   std::mt19937_64 random_;
   std::size_t gpu_percent_;

@@ -38,7 +38,7 @@ struct WebhookNoise {
   int workloads = 0;
 };
 
-void beside_webhook(Trial& trial, WebhookNoise noise, const BenchOptions& options,
+void beside_webhook(Trial& trial, const WebhookNoise& noise, const BenchOptions& options,
                     Results& results) {
   Cluster& cluster = trial.cluster();
   const Contender stowage(cluster, Side::Stowage, {.binary = options.binary});
@@ -46,8 +46,9 @@ void beside_webhook(Trial& trial, WebhookNoise noise, const BenchOptions& option
   time_quiet_pods(trial, options, measure, "alone", results);
 
   const std::string ns = cluster.add_namespace();
-  noise.script.namespaces = {ns};
-  const TenantWebhook webhook(cluster, noise.script);
+  auto script = noise.script;
+  script.namespaces = {ns};
+  const TenantWebhook webhook(cluster, script);
   for (int i = 0; i < noise.workloads; ++i) {
     trial.add_deployment(ns, 60);
   }

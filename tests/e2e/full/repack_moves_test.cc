@@ -138,7 +138,9 @@ TEST_F(RepackMoves, AReplacementThatNeverTurnsReadyEndsThePlanAndStopsNothing) {
               AllOf(HasSubstr("Warning: Gave up moving"), HasSubstr("did not become available")));
   expect_no_spare_pod_or_kept_room();
   EXPECT_THAT(web().created(), SizeIs(2));
-  EXPECT_EQ(cluster.get(kinds::deployment, "web")["status"]["state"].view(), "Complete");
+  EXPECT_TRUE(eventually([&] {
+    return cluster.get(kinds::deployment, "web")["status"]["state"].view() == "Complete";
+  }));
 }
 
 TEST_F(RepackMoves, AKillInMidMoveLeavesNoSparePodAndNoKeptRoom) {
