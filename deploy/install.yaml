@@ -407,7 +407,7 @@ spec:
           resources:
             requests:
               cpu: 100m
-              memory: 512Mi
+              memory: 640Mi
           securityContext:
             allowPrivilegeEscalation: false
             capabilities:

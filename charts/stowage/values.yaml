@@ -103,7 +103,7 @@ sidecar:
   checkPods: true
 
 replicaCount: 2
-# Unless you give a request or a limit for memory, the request is 512Mi, which covers 5,000 nodes and
+# Unless you give a request or a limit for memory, the request is 640Mi, which covers 5,000 nodes and
 # 150,000 pods. In sidecar mode it is 128Mi, which covers about 30,000 pods.
 resources:
   requests:

@@ -47,7 +47,7 @@ class ChartTest(unittest.TestCase):
         self.assertIn(f"stowage:{version}\n", (ROOT / "examples/sidecar/shop.yaml").read_text())
 
     def test_the_default_memory_request_suits_the_mode_and_never_exceeds_a_limit(self) -> None:
-        for values, request in (((), "512Mi"), (("mode=sidecar",), "128Mi"),
+        for values, request in (((), "640Mi"), (("mode=sidecar",), "128Mi"),
                                 (("resources.requests.memory=1Gi",), "1Gi"),
                                 (("resources.limits.memory=256Mi",), None)):
             jobs = of_kind(render(*values), "Job")

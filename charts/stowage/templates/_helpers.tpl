@@ -62,7 +62,7 @@ env:
 {{- end }}
 {{- $resources := deepCopy (.Values.resources | default dict) }}
 {{- if not (or ($resources.requests).memory ($resources.limits).memory) }}
-{{- $memory := ternary "128Mi" "512Mi" (eq .Values.mode "sidecar") }}
+{{- $memory := ternary "128Mi" "640Mi" (eq .Values.mode "sidecar") }}
 {{- $resources = merge $resources (dict "requests" (dict "memory" $memory)) }}
 {{- end }}
 resources:
