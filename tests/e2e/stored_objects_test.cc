@@ -128,8 +128,12 @@ class StoredObjects : public ClusterTest {
     const Operator stowage = cluster.start_operator({"--image-error-grace=0"});
     for (const Object& before : workloads) {
       Object after;
-      ASSERT_TRUE(eventually(
-          [&] { return (after = cluster.get(kind_of(before), before.name())).observed(); }));
+      // A new instance gives a canary that has only just proved itself up to 2 s more.
+      ASSERT_TRUE(eventually([&] {
+        after = cluster.get(kind_of(before), before.name());
+        return after.observed() && (after["status"]["state"].view() != "Proving" ||
+                                    before["status"]["state"].view() == "Proving");
+      }));
       for (const char* field : {"state", "rollout", "readyReplicas", "active", "succeeded",
                                 "failed", "completedIndexes", "failedIndexes", "tracking"}) {
         // A later release may say more, but must not change what was said.
