@@ -45,6 +45,7 @@ class PlanSimulator {
       : snapshot_(snapshot),
         index_(snapshot),
         input_(std::move(input)),
+        quotas_(input_.quotas, input_.charges),
         cluster_(cluster),
         scheduler_(cluster_, input_.may_preempt),
         now_(snapshot.now) {
@@ -197,8 +198,8 @@ class PlanSimulator {
                                       .pods = simulated.pod_list(),
                                       .revisions = simulated.revisions,
                                       .cluster = &cluster_,
-                                      .default_health = input_.default_health,
-                                      .default_strategy = input_.default_strategy,
+                                      .default_health = snapshot_.default_health,
+                                      .default_strategy = snapshot_.default_strategy,
                                       .name_seed = serial_};
     const auto next = reconcile(observed, now_);
     simulated.wake_at = next.wake_at;
@@ -265,7 +266,6 @@ class PlanSimulator {
       }
       return members;
     };
-    lister.default_strategy = input_.default_strategy;
     return lister;
   }
 
@@ -287,7 +287,7 @@ class PlanSimulator {
       if (const auto* stock = simulated != nullptr
                                   ? std::get_if<PlannedStockWorkload>(&simulated->workload)
                                   : nullptr) {
-        pending->strategy = stock->strategy.value_or(input_.default_strategy);
+        pending->strategy = stock->strategy.value_or(snapshot_.default_strategy);
       }
       if (pending) {
         scheduler_.set(*std::move(pending));
@@ -312,14 +312,14 @@ class PlanSimulator {
     Pod pod = dry_run->second.pod;
     const bool taken =
         dry_run->second.refusal.empty() || (dry_run->second.lacks_quota && simulated.removed_a_pod);
-    simulated.refusal = taken ? over_quota(dry_run->second.charges) : dry_run->second.refusal;
+    simulated.refusal =
+        taken ? quotas_.refusal_of(dry_run->second.charges) : dry_run->second.refusal;
     if (!simulated.refusal.empty()) {
       return nullptr;
     }
     pod.meta.name = create.key.name;
     pod.meta.uid = fmt::format("planned-{:09}", ++serial_);
-    input_.charges[pod.meta.uid] = dry_run->second.charges;
-    charge(pod, 1);
+    quotas_.add_pod(pod.meta.uid, dry_run->second.charges);
     pod.meta.controller = create.owner;
     pod.meta.created = now_ + Duration(index_by_uid_[create.owner.uid]);
     for (const auto& [name, value] : create.labels) {
@@ -344,27 +344,7 @@ class PlanSimulator {
     scheduler_.remove(pod.meta.uid);
     cluster_.remove_assigned_pod(pod.node, pod.meta.uid);
     if (!pod.terminal()) {
-      charge(pod, -1);
-    }
-  }
-
-  [[nodiscard]] std::string over_quota(Charges charges) const {
-    for (const QuotaHeadroom& headroom : input_.quotas) {
-      for (const auto& [entry, left] : headroom.left) {
-        if (charges[headroom.quota][entry] > std::max<Amount>(left, 0)) {
-          return fmt::format("exceeded quota {} on {}", headroom.quota.name, entry);
-        }
-      }
-    }
-    return "";
-  }
-
-  void charge(const Pod& pod, int sign) {
-    for (QuotaHeadroom& headroom : input_.quotas) {
-      const Resources& charged = input_.charges[pod.meta.uid][headroom.quota];
-      for (auto& [entry, left] : headroom.left) {
-        left = std::min(left - sign * charged[entry], vast_amount);
-      }
+      quotas_.remove_pod(pod.meta.uid);
     }
   }
 
@@ -441,6 +421,7 @@ class PlanSimulator {
   const ClusterSnapshot& snapshot_;
   SnapshotIndex index_;
   PlanInput input_;
+  QuotaUsage quotas_;
   Cluster& cluster_;
   Scheduler scheduler_;
   WallTime now_;

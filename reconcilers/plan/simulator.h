@@ -9,19 +9,11 @@
 
 #include "model/workload.h"
 #include "model/write.h"
+#include "reconcilers/plan/quota_usage.h"
 #include "reconcilers/plan/snapshot.h"
 #include "reconcilers/plan/stock_controllers.h"
 
 namespace stowage {
-
-// What is left of a ResourceQuota.
-struct QuotaHeadroom {
-  ObjectKey quota;
-  std::map<std::string, Amount> left;  // By entry, such as "limits.cpu". Only those that pods use.
-};
-
-// What one pod uses of each quota whose scopes it is in, by entry.
-using Charges = std::map<ObjectKey, Resources>;
 
 // What the API server makes of the pods of one template.
 struct DryRunPod {
@@ -38,9 +30,7 @@ struct PlanInput {
   std::function<DryRunPod(const CreatePod&)> admit;  // Asked once for each template.
   std::vector<Shared<ControllerRevision>> revisions;
   std::vector<QuotaHeadroom> quotas;
-  std::map<Uid, Charges> charges;  // Of the pods that exist.
-  HealthLimits default_health;
-  Strategy default_strategy = Strategy::Pack;
+  std::map<Uid, Charges> charges;               // Of the pods that exist.
   std::function<bool(const Pod&)> may_preempt;  // Whether the operator may make it a victim.
   std::map<Uid, PlannedStockWorkload> stock;    // The workloads of stock kinds, by their UIDs.
 };

@@ -112,8 +112,6 @@ class PlanBuilder {
     const Settings* first = instances_.in_charge_of(dry_runs_.front().workload.meta().ns);
     if (first != nullptr) {
       apply_flags(*first, snapshot_);
-      input_.default_health = first->health;
-      input_.default_strategy = first->placement_strategy;
     }
     input_.may_preempt = [this](const Pod& victim) {
       return std::ranges::any_of(namespaces_, [&](const std::string& ns) {
