@@ -7,15 +7,17 @@
 namespace stowage {
 namespace {
 
-// The server tells its time in whole seconds, and a reply takes a moment.
-constexpr Duration reading_error = 1500ms;
+// The server tells its time in whole seconds, so a first reading can be this far off.
+constexpr Duration half_a_second = 500ms;
+// After a step it can be off by a whole second, and the instance's own clock adds its lead.
+constexpr Duration reading_error = 1s + half_a_second;
 // Two instances may each be off by the error of a reading, in opposite directions.
 constexpr Duration least_clock_step = 2 * reading_error + 1s;
 
 }  // namespace
 
 WallTime cluster_time(WallTime own, std::optional<WallTime> server) {
-  return server && std::chrono::abs(*server - own) > reading_error ? *server : own;
+  return server && std::chrono::abs(*server - own) > half_a_second ? *server : own;
 }
 
 bool has_stepped(WallTime origin, WallTime earlier_origin) {
@@ -64,7 +66,9 @@ void WorkloadClock::synchronize(WallTime cluster_origin, std::optional<Duration>
   if (!agreed_origin_) {
     origin_ = stored_origin;
   } else if (has_stepped(stored_origin, origin_)) {
-    if (stored_offset && has_stepped(cluster_origin, *agreed_origin_)) {
+    // If nobody has changed the offset, the cluster's clock has moved, perhaps in small steps.
+    if (stored_offset &&
+        (offset_ == agreed_offset_ || has_stepped(cluster_origin, *agreed_origin_))) {
       offset_ = std::chrono::round<std::chrono::seconds>(origin_ - cluster_origin);
       return;
     }
@@ -72,12 +76,14 @@ void WorkloadClock::synchronize(WallTime cluster_origin, std::optional<Duration>
     set_origin(stored_origin);
   }
   agreed_origin_ = cluster_origin;
+  agreed_offset_ = offset_;
 }
 
 void WorkloadClock::catch_up(SteadyTime now, std::optional<WallTime> latest_stored) {
   if (latest_stored && *latest_stored - at(now) >= least_clock_step) {
     const Duration behind = std::chrono::ceil<std::chrono::seconds>(*latest_stored - at(now));
     offset_ += behind;
+    agreed_offset_ += behind;
     set_origin(origin_ + behind);
   }
 }

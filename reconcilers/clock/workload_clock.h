@@ -69,6 +69,7 @@ class WorkloadClock {
   WallTime origin_;
   Duration offset_{};
   std::optional<WallTime> agreed_origin_;  // The cluster's, when the status last had the offset.
+  Duration agreed_offset_{};
   std::unordered_map<Uid, WatchedPod> pods_;
   std::vector<Uid> loose_;  // The pods that `restate` may have to forget.
   std::uint64_t round_ = 0;

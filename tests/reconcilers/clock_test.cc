@@ -63,7 +63,9 @@ TEST(PodTimes, APodWhoseTimesAreRightIsNotCopied) {
 }
 
 TEST(ClusterTime, IsTheServersUnlessTheInstancesOwnAgrees) {
-  EXPECT_EQ(cluster_time(after(1s), after(0s)), after(1s));
+  EXPECT_EQ(cluster_time(after(500ms), after(0s)), after(500ms));
+  EXPECT_EQ(cluster_time(after(1s), after(0s)), after(0s));
+  EXPECT_EQ(cluster_time(after(-1s), after(0s)), after(0s));
   EXPECT_EQ(cluster_time(after(15min), after(0s)), after(0s));
   EXPECT_EQ(cluster_time(after(15min), std::nullopt), after(15min));
 }
@@ -79,6 +81,17 @@ TEST(WorkloadClock, LeavesOutAStepAndHandsItToTheNextInstance) {
     WorkloadClock next;
     next.synchronize(clock_origin(after(step + 9s), SteadyTime(70h)), first.offset());
     EXPECT_EQ(next.at(SteadyTime(70h)), after(9s));
+  }
+}
+
+TEST(WorkloadClock, LeavesOutSmallStepsThatAddUp) {
+  for (const Duration step : {Duration(3s), Duration(-3s)}) {
+    WorkloadClock clock;
+    for (int steps = 0; steps <= 4; ++steps) {
+      clock.synchronize(after(steps * step), clock.offset());
+      EXPECT_EQ(clock.at(SteadyTime(5s)), after(5s));
+    }
+    EXPECT_EQ(clock.offset(), -4 * step);
   }
 }
 
