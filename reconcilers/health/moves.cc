@@ -65,11 +65,8 @@ Rescheduler::Answer Rescheduler::request_move(const PodHealth& health,
     return !is_same_failure(move.stage, health.stage) &&
            move.at + input_.policy.time_between_rounds <= now_;
   });
-  const auto tried = std::count_if(moves_.begin(), moves_.end(), [&](const Move& move) {
-    return is_same_failure(move.stage, health.stage);
-  });
   if (pod.scheduler != stowage_scheduler || is_vetoed(health) ||
-      (!follows && std::cmp_greater_equal(tried, max_nodes_tried))) {
+      (!follows && !has_move_left(health.stage))) {
     return Answer::Nowhere;
   }
   if (!has_alternative(pod, failing_nodes)) {
@@ -85,6 +82,25 @@ Rescheduler::Answer Rescheduler::request_move(const PodHealth& health,
   }
   result_.new_events.push_back(pod_moved_event(health));
   return Answer::Move;
+}
+
+// A replacement can come back to a node that was left. Moving it again tries no further node, so
+// such a repeat counts towards the limit only until the next round.
+bool Rescheduler::has_move_left(Stage stage) {
+  const auto counts = [&](const Move& move) { return is_same_failure(move.stage, stage); };
+  if (std::cmp_less(std::ranges::count_if(moves_, counts), max_nodes_tried)) {
+    return true;
+  }
+  const auto repeated = std::ranges::find_if(moves_, [&](const Move& move) {
+    return counts(move) && std::ranges::count_if(moves_, [&](const Move& other) {
+                             return counts(other) && other.node == move.node;
+                           }) > 1;
+  });
+  if (repeated == moves_.end() || !is_due_or_wake(next_round(), now_, result_.wake_at)) {
+    return false;
+  }
+  moves_.erase(repeated);
+  return true;
 }
 
 // The pods are of one template, so once those of several nodes fit nowhere else, none will. That
@@ -106,14 +122,13 @@ bool Rescheduler::has_alternative(const Pod& pod, const std::set<std::string>& f
 }
 
 void Rescheduler::forget_old_moves() {
-  if (moves_.empty() || trial_open_) {
-    return;
-  }
-  const WallTime lapse =
-      std::max(fault_end(moves_.back()), moves_.back().at + input_.policy.time_between_rounds);
-  if (is_due_or_wake(lapse, now_, result_.wake_at)) {
+  if (!moves_.empty() && !trial_open_ && is_due_or_wake(next_round(), now_, result_.wake_at)) {
     moves_.clear();
   }
+}
+
+WallTime Rescheduler::next_round() const {
+  return std::max(fault_end(moves_.back()), moves_.back().at + input_.policy.time_between_rounds);
 }
 
 bool Rescheduler::is_being_moved(const Pod& pod) const {

@@ -41,6 +41,8 @@ class Rescheduler {
   [[nodiscard]] const std::vector<Move>& confirmed_moves() const { return confirmed_; }
 
  private:
+  [[nodiscard]] bool has_move_left(Stage stage);
+  [[nodiscard]] WallTime next_round() const;  // Requires: there are moves.
   [[nodiscard]] bool has_alternative(const Pod& pod, const std::set<std::string>& failing_nodes);
   void cancel_obsolete_move(const std::vector<TimedPod>& pods);
   [[nodiscard]] WallTime fault_end(const Move& move) const;

@@ -91,6 +91,28 @@ TEST(Moves, TriesNodesAgainAfterTwentyMinutesIfAPodThatIsGoneHadRun) {
   EXPECT_EQ(fixture.judge(42min, "p2"), "StuckInSetup Move");
 }
 
+TEST(Moves, DoesNotGiveUpOnReplacementsThatCameBackToOneNode) {
+  HealthFixture fixture;
+  fixture.run_to_completion();
+  Duration now = 0s;
+  const auto replace_on_a = [&](const std::string& last, const std::string& next) {
+    fixture.remove(last);
+    fixture.put(fixture.replacement(next, "a", now).with([](Pod& pod) {
+      pod.containers[0].state = Waiting{"CreateContainerError"};
+    }));
+    fixture.at(now);
+    now += 11min;
+    return fixture.judge(now, next);
+  };
+  ASSERT_EQ(replace_on_a("", "p1"), "StuckInSetup Move");
+  ASSERT_EQ(replace_on_a("p1", "p2"), "StuckInSetup Move");
+  ASSERT_EQ(replace_on_a("p2", "p3"), "StuckInSetup Move");
+  ASSERT_EQ(replace_on_a("p3", "p4"), "StuckInSetup Report");
+  EXPECT_EQ(fixture.at(now).wake_at, after(63min));
+  EXPECT_EQ(fixture.judge(62min, "p4"), "StuckInSetup Report");
+  EXPECT_EQ(fixture.judge(63min, "p4"), "StuckInSetup Move");
+}
+
 TEST(Moves, CountsFromNowIfTheStoredTimeOfAMoveLiesAhead) {
   HealthFixture fixture;
   fixture.put_failing_pull("p", "a", registry_down, 2min);
