@@ -224,6 +224,8 @@ void SchedulerController::set_active(bool active) {
     // The namespaces that this instance is in charge of may have changed.
     if (!is_ours_to_place(*pod)) {
       forget(pod->meta.uid);
+    } else if (!active) {
+      dequeue(pod->meta.uid);  // A standby would not keep the pod's group or victims up to date.
     }
     pods_.add(pod->meta.uid);
   }

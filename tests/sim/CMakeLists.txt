@@ -5,7 +5,7 @@ target_include_directories(tests_sim PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tests_sim PUBLIC controllers adapters)
 
 add_executable(sim_test simulation_test.cc large_workloads_test.cc pod_groups_test.cc
-               repacking_test.cc)
+               repacking_test.cc standby_test.cc)
 target_link_libraries(sim_test PRIVATE tests_sim GTest::gmock_main)
 set_target_properties(sim_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 

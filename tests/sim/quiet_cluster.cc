@@ -54,6 +54,7 @@ void QuietCluster::start(SampleAudit* audit, bool clock_counts_cpu) {
   clock_counts_cpu_ = clock_counts_cpu;
   Settings settings;
   settings.health.image_error_grace = 20min;  // So that a bad image lasts.
+  settings.election = election_;
   ApiServer& api = *this;
   stowage_ = std::make_unique<Operator>(
       Environment{*this, *this, [this] { return dice_.roll(); }, settings, {}, nullptr, audit}, api,

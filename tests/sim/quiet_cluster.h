@@ -3,6 +3,7 @@
 #include <chrono>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,10 @@ class QuietCluster final : EventLoop, ApiServer, Telemetry {
   static constexpr const char* ns = "default";  // It is enabled for stock workloads.
 
   QuietCluster();
+
+  void elect_by(const ObjectKey& lease) {
+    election_ = ElectionSettings{.lease = lease, .identity = "this"};
+  }
 
   // With `clock_counts_cpu`, a task sees time pass as it works, so slices end as they really would.
   void start(SampleAudit* audit = nullptr, bool clock_counts_cpu = false);
@@ -82,6 +87,7 @@ class QuietCluster final : EventLoop, ApiServer, Telemetry {
   Timeline timeline_;
   Server server_{timeline_};
   std::vector<std::weak_ptr<Listener>> watches_;
+  std::optional<ElectionSettings> election_;
   Dice dice_{1};
   int nodes_ = 0;
   int pods_ = 0;
