@@ -1,8 +1,15 @@
 #include "packer/cache/termination_tracker.h"
 
+#include <algorithm>
+
 #include "packer/cluster.h"
 
 namespace stowage::packing {
+namespace {
+
+constexpr Duration slow_after = 5min;
+
+}  // namespace
 
 void TerminationTracker::expect(const Pod& terminating) {
   const Duration length = terminating.deletion_grace + termination_allowance;
@@ -37,21 +44,29 @@ void TerminationTracker::forget(const Uid& pod) {
 std::vector<std::string> TerminationTracker::advance_to(SteadyTime now) {
   for (const Uid& pod : std::exchange(untimed_, {})) {
     Wait& wait = waits_.at(pod);
-    wait.deadline = now + wait.length;
-    deadlines_.emplace(now + wait.length, pod);
+    wait.deadline = now + std::min(wait.length, slow_after);
+    deadlines_.emplace(*wait.deadline, pod);
   }
   std::vector<std::string> nodes;
   while (!deadlines_.empty() && deadlines_.begin()->first <= now) {
     const Uid pod = deadlines_.extract(deadlines_.begin()).value().second;
-    const Wait& wait = waits_.at(pod);
+    Wait& wait = waits_.at(pod);
     nodes.push_back(wait.node);
-    if (wait.terminating) {
+    if (wait.length > slow_after && !std::exchange(wait.slow, true)) {
+      wait.deadline = wait.deadline.value() + (wait.length - slow_after);
+      deadlines_.emplace(*wait.deadline, pod);
+    } else if (wait.terminating) {
       stuck_.insert(pod);
     } else {
       forget(pod);
     }
   }
   return nodes;
+}
+
+bool TerminationTracker::is_slow(const Uid& pod) const {
+  const auto wait = waits_.find(pod);
+  return wait != waits_.end() && wait->second.slow;
 }
 
 std::set<std::string> TerminationTracker::nodes_with_stuck_pods() const {

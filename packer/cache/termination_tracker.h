@@ -21,11 +21,13 @@ class TerminationTracker {
   void give_up_on(const Pod& pod);
   void forget(const Uid& pod);
 
-  // Returns the nodes on which a pod has become stuck, or is worth another try.
+  // Returns the nodes on which a pod has become slow or stuck, or is worth another try.
   std::vector<std::string> advance_to(SteadyTime now);
   [[nodiscard]] std::optional<SteadyTime> next_deadline() const;
 
   [[nodiscard]] bool is_stuck(const Uid& pod) const { return stuck_.contains(pod); }
+  // Whether it has been terminating for long, though perhaps within its grace period.
+  [[nodiscard]] bool is_slow(const Uid& pod) const;
   [[nodiscard]] bool any_stuck() const { return !stuck_.empty(); }
   [[nodiscard]] std::set<std::string> nodes_with_stuck_pods() const;
 
@@ -34,7 +36,8 @@ class TerminationTracker {
     std::string node;
     Duration length{};
     bool terminating = false;
-    std::optional<SteadyTime> deadline;  // Empty until it is timed.
+    std::optional<SteadyTime> deadline;  // The next one. Empty until it is timed.
+    bool slow = false;
   };
 
   void start_wait(const Pod& pod, Duration length);

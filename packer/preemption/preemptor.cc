@@ -22,6 +22,13 @@ bool can_preempt(const Pod& pod, const Pod& victim, const VictimTest& allowed) {
          (!allowed || allowed(victim));
 }
 
+// A grace period can last for days. kube-scheduler waits that out only for a pod of lower priority.
+bool is_given_up(const TerminationTracker& terminations, const PodInfo& other, const Pod& pod) {
+  return terminations.is_stuck(other.uid) ||
+         (other.pod->terminating() && other.pod->priority >= pod.priority &&
+          terminations.is_slow(other.uid));
+}
+
 // A gang may preempt only what each of its members may.
 const Pod& weakest_member(const Demand& demand) {
   const auto strength = [](const QueuedPod* member) {
@@ -105,7 +112,7 @@ class PreemptionPlanner {
 // The `chosen` pods cost nothing.
 TrialResult PreemptionPlanner::try_preemption(const VictimTest& allowed, const Victims& chosen) {
   VictimSearch search(demand_.cache, [&](const PodInfo& other, const NodeInfo& /*node_info*/) {
-    if (demand_.cache.terminations.is_stuck(other.uid)) {
+    if (is_given_up(demand_.cache.terminations, other, pod_)) {
       return Eligibility::Stays;
     }
     if (other.pod->terminating() || others_.contains(other.uid)) {
@@ -270,7 +277,7 @@ PricedPlan Preemptor::plan_preemption(const Demand& demand) const {
   }
   PricedPlan priced = PreemptionPlanner(demand, may_be_victim_).run();
   const auto may_leave = [&](const PodInfo& other) {
-    return !demand.cache.terminations.is_stuck(other.uid) &&
+    return !is_given_up(demand.cache.terminations, other, pod) &&
            (other.pod->terminating() || can_preempt(pod, *other.pod, may_be_victim_));
   };
   // The next domain, or the next try, confines the members anew.

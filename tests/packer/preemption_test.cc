@@ -387,6 +387,26 @@ TEST_F(Terminating, ARivalOnAnotherNodeIsWaitedFor) {
   EXPECT_EQ(nominated("urgent"), "b");
 }
 
+TEST_F(Terminating, ALongGraceIsWaitedOutOnlyForAPodThatCouldHaveBeenPreempted) {
+  add_nodes("ab", "cpu=1");
+  run("a", a_pod_of("low", "cpu=1"));
+  run("b", terminating(a_pod_of("peer", "cpu=1", 9), 24h));
+  place(a_pod_of("top", "cpu=1", 10));
+  pass(10min);
+  EXPECT_THAT(all_victims(), IsEmpty());
+}
+
+TEST_F(Terminating, APodOfTheSamePriorityIsWaitedForNoLongerThanFiveMinutes) {
+  add_nodes("ab", "cpu=1");
+  run("a", a_pod_of("low", "cpu=1"));
+  run("b", terminating(a_pod_of("peer", "cpu=1", 9), 24h));
+  place(a_pod_of("urgent", "cpu=1", 9));
+  pass(5min - 1s);
+  EXPECT_THAT(all_victims(), IsEmpty());
+  pass(1s);
+  EXPECT_THAT(all_victims(), ElementsAre("low"));
+}
+
 TEST_F(Terminating, AVictimThatNeverEndsIsGivenUpForAnother) {
   add_nodes("ab", "cpu=1");
   run("a", a_pod_of("low", "cpu=1"));
