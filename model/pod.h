@@ -71,6 +71,7 @@ struct Container {
   std::int32_t restarts = 0;
   bool past_startup_probe = false;
   bool ready = false;
+  bool has_post_start_hook = false;
   bool operator==(const Container&) const = default;
 };
 

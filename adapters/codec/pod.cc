@@ -95,7 +95,8 @@ Container decode_container(JsonView spec, JsonView status, ContainerRole role) {
                       .last_exit = decode_exit(status["lastState"]["terminated"]),
                       .restarts = decode_int32(status["restartCount"]).value_or(0),
                       .past_startup_probe = status["started"].boolean().value_or(false),
-                      .ready = status["ready"].boolean().value_or(false)};
+                      .ready = status["ready"].boolean().value_or(false),
+                      .has_post_start_hook = spec["lifecycle"]["postStart"].exists()};
   const JsonView state = status["state"];
   if (std::optional<Exited> exited = decode_exit(state["terminated"])) {
     container.state = *std::move(exited);

@@ -16,6 +16,25 @@ Duration time_taken(const Pod& pod, Stage stage, WallTime past, Duration min_rea
                                   : past - bound_since(pod).value_or(past);
 }
 
+// Init containers must be safe to run again, so only their time counts. A service mesh gives every
+// pod a quick one, or a sidecar.
+bool would_lose_work(const Pod& pod) {
+  constexpr Duration most_time_lost = 1min;
+  Duration lost{};
+  for (const Container& container : pod.containers) {
+    const std::optional<WallTime> start = latest_start(container);
+    if (!start || container.role == ContainerRole::Sidecar) {
+      continue;
+    }
+    const auto* exit = std::get_if<Exited>(&container.state);
+    if (container.role == ContainerRole::App || exit == nullptr || exit->code != 0) {
+      return true;
+    }
+    lost += exit->finished.value_or(*start) - *start;
+  }
+  return lost > most_time_lost;
+}
+
 }  // namespace
 
 void ActionChooser::choose(TimedPod& timed) {
@@ -24,7 +43,7 @@ void ActionChooser::choose(TimedPod& timed) {
       sibling_passed_since_bind(health)) {
     health.stage = Stage::PullError;
   }
-  if (rescheduler_.is_being_moved(*health.pod) && may_move(*health.pod) &&
+  if (rescheduler_.is_being_moved(*health.pod) && may_move(health) &&
       !rescheduler_.is_vetoed(health)) {
     health.action = HealthAction::Move;
   } else if (timed.overdue) {
@@ -114,11 +133,28 @@ HealthAction ActionChooser::choose_for_overdue(TimedPod& timed) {
 HealthAction ActionChooser::choose_for_slow_pull(const PodHealth& health) {
   // If its pulls have failed, the registry may have been down. Then siblings that pulled earlier
   // say nothing about its node.
-  const bool is_nodes_fault =
+  const bool is_worth_moving =
       sibling_passed_since_bind(health) ||
-      (has_quick_sibling(health) && !has_failure_events(events_of(*health.pod, input_.events)) &&
-       siblings_at(health.stage).failing_nodes.size() < nodes_to_show_slowness);
-  return is_nodes_fault ? move(health).value_or(HealthAction::Report) : HealthAction::Report;
+      (!has_failure_events(events_of(*health.pod, input_.events)) &&
+       siblings_at(health.stage).failing_nodes.size() < nodes_to_show_slowness &&
+       (has_quick_sibling(health) || image_is_on_another_node(health)));
+  return is_worth_moving ? move(health).value_or(HealthAction::Report) : HealthAction::Report;
+}
+
+// Only a node that has room for the pod counts. The pull is not done again there.
+bool ActionChooser::image_is_on_another_node(const PodHealth& health) {
+  const auto [known, is_new] = image_is_elsewhere_.try_emplace(health.image);
+  if (is_new) {
+    const ImageId image = image_id(health.image);
+    std::set<std::string> except{health.pod->node};
+    for (const Shared<Node>& node : input_.cluster.nodes()) {
+      if (!input_.cluster.has_image(node->meta.name, image)) {
+        except.insert(node->meta.name);
+      }
+    }
+    known->second = input_.cluster.fits_elsewhere(*health.pod, except);
+  }
+  return known->second;
 }
 
 HealthAction ActionChooser::choose_for_pull_error(TimedPod& timed) {
@@ -128,7 +164,7 @@ HealthAction ActionChooser::choose_for_pull_error(TimedPod& timed) {
   if (const std::optional<HealthAction> action = move(timed.health)) {
     return *action;
   }
-  if (timed.fault == PullFault::Denied &&
+  if (timed.fault == PullFault::Denied && may_move(timed.health) &&
       (!input_.policy.denied_pull_gets_pull_deadline || timed.fetch_overdue)) {
     return reject(Stage::PullError);
   }
@@ -162,7 +198,9 @@ HealthAction ActionChooser::choose_for_node_or_template(const TimedPod& timed) {
       return *action;
     }
   }
-  return last_success_elsewhere(health) ? HealthAction::Report : reject(health.stage);
+  // The other nodes may have room, though this pod can't be tried on them.
+  return last_success_elsewhere(health) || !may_move(health) ? HealthAction::Report
+                                                             : reject(health.stage);
 }
 
 HealthAction ActionChooser::report_as_fetching(TimedPod& timed) const {
@@ -183,7 +221,7 @@ HealthAction ActionChooser::reject(Stage stage) {
 
 std::optional<HealthAction> ActionChooser::move(const PodHealth& health,
                                                 const std::set<std::string>& failing_nodes) {
-  if (!may_move(*health.pod)) {
+  if (!may_move(health)) {
     return std::nullopt;
   }
   const Rescheduler::Answer answer = rescheduler_.request_move(health, failing_nodes);
@@ -193,13 +231,14 @@ std::optional<HealthAction> ActionChooser::move(const PodHealth& health,
   return answer == Rescheduler::Answer::Move ? HealthAction::Move : HealthAction::Wait;
 }
 
-bool ActionChooser::may_move(const Pod& pod) const {
+bool ActionChooser::may_move(const PodHealth& health) const {
+  const Pod& pod = *health.pod;
   const PodEvents& events = events_of(pod, input_.events);
-  return std::none_of(pod.containers.begin(), pod.containers.end(),
-                      [&](const Container& container) {
-                        return (!input_.policy.moves_started_pods && latest_start(container)) ||
-                               has_unreported_start(container, events);
-                      });
+  const bool status_lags = std::ranges::any_of(pod.containers, [&](const Container& container) {
+    return has_unreported_start(container, events);
+  });
+  return input_.policy.moves_started_pods ? !status_lags || health.stage == Stage::Initializing
+                                          : !status_lags && !would_lose_work(pod);
 }
 
 }  // namespace stowage

@@ -47,13 +47,15 @@ class ActionChooser {
   // Empty if the pod can't be moved, or has nowhere left to try.
   [[nodiscard]] std::optional<HealthAction> move(const PodHealth& health,
                                                  const std::set<std::string>& failing_nodes = {});
-  [[nodiscard]] bool may_move(const Pod& pod) const;
+  [[nodiscard]] bool may_move(const PodHealth& health) const;
+  [[nodiscard]] bool image_is_on_another_node(const PodHealth& health);
 
   const HealthInput& input_;
   const std::vector<TimedPod>& pods_;
   Rescheduler& rescheduler_;
   WallTime now_;
   std::map<Stage, Siblings> siblings_;
+  std::map<std::string, bool> image_is_elsewhere_;
 };
 
 }  // namespace stowage

@@ -22,9 +22,20 @@ bool is_down_after_early_crash(const Pod& pod) {
   });
 }
 
+// The node controller marks a silent node's pods as not ready, and leaves their containers as they
+// were. The pod's watch can show that before the node's does.
+bool is_marked_by_node_controller(const Pod& pod) {
+  const Condition* ready = find_condition(pod.conditions, "Ready");
+  return ready != nullptr && ready->status == ConditionStatus::False &&
+         ready->reason != "ReadinessGatesNotReady" &&
+         std::ranges::all_of(pod.containers, [](const Container& container) {
+           return container.ready || container.role == ContainerRole::Init;
+         });
+}
+
 bool on_ready_node(const Pod& pod, const Cluster& cluster) {
   const Shared<Node> node = cluster.node(pod.node);
-  return node && node->ready;
+  return node && node->ready && !is_marked_by_node_controller(pod);
 }
 
 // The active pods that have yet to pass.

@@ -6,7 +6,7 @@ namespace stowage {
 
 // What health may do to the pods of one kind of workload.
 struct HealthPolicy {
-  // Whether a pod may be moved to another node after one of its containers has started.
+  // Whether a pod may be moved to another node once that would lose work that it has done.
   bool moves_started_pods = true;
   // Whether only an image that can't be pulled leads to Reject. Other failures are then reported.
   bool rejects_only_for_image = false;

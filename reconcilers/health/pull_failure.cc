@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/text.h"
 #include "reconcilers/health/text_matching.h"
 
 // Each fragment that is looked for has a space in it or before it, so no image's name can match.
@@ -66,22 +67,17 @@ bool says_image_not_found(std::string_view attempt) {
          !image.starts_with("sha256:") && !image.starts_with('"');
 }
 
-// CRI-O quotes its mirrors' answers before the registry's, and tries the image as an artifact
-// after.
-std::string_view strip_mirror_errors(std::string_view attempt) {
-  attempt = attempt.substr(0, attempt.find("; artifact err:"));
-  const std::size_t mirrors = attempt.find("(mirrors also failed:");
-  const std::size_t end = mirrors == nowhere ? nowhere : attempt.find("]): ", mirrors);
-  return end == nowhere ? attempt : attempt.substr(end);
+// Some registries answer with one word.
+bool ends_with_denial(std::string_view answer) {
+  answer = answer.substr(0, answer.find_last_not_of("] \n") + 1);
+  return answer.ends_with(": denied") || answer.ends_with(": unauthorized");
 }
 
-PullFault classify_attempt(std::string_view attempt) {
-  if (is_outage(attempt) || is_past_manifest(attempt)) {
-    return PullFault::Other;
-  }
-  const std::string_view answer = strip_mirror_errors(attempt);
+PullFault classify_answer(std::string_view answer) {
   if (says_image_not_found(answer) ||
-      mentions(answer, {"manifest unknown", "name unknown", "was deleted or has expired"}) ||
+      mentions(answer,
+               {"manifest unknown", "name unknown", "was deleted or has expired",
+                "no match for platform", "no image found in ", "no matching manifest for "}) ||
       (mentions(answer, {"reading manifest", "manifest for "}) &&
        mentions(answer, {"not found", "statuscode: 404"}))) {
     return PullFault::NotFound;
@@ -92,8 +88,30 @@ PullFault classify_attempt(std::string_view attempt) {
                         "access to the resource is denied", "authentication required",
                         "invalid username/password", "no basic auth credentials",
                         "source image rejected", "with pull policy of never"}) ||
-      answer.starts_with("errimageneverpull") || answer.starts_with("signaturevalidationfailed");
+      ends_with_denial(answer) || answer.starts_with("errimageneverpull") ||
+      answer.starts_with("signaturevalidationfailed");
   return denied ? PullFault::Denied : PullFault::Other;
+}
+
+// CRI-O quotes its mirrors' answers, each in brackets, before the registry's. It tries the image as
+// an artifact after.
+PullFault classify_attempt(std::string_view attempt) {
+  if (is_outage(attempt) || is_past_manifest(attempt)) {
+    return PullFault::Other;
+  }
+  attempt = attempt.substr(0, attempt.find("; artifact err:"));
+  const std::size_t start = attempt.find("(mirrors also failed:");
+  const std::size_t end = start == nowhere ? nowhere : attempt.find("]): ", start);
+  if (end == nowhere) {
+    return classify_answer(attempt);
+  }
+  const std::string_view mirrors = attempt.substr(start, end - start);
+  for (const std::string_view mirror : split(mirrors, '\n')) {
+    if (classify_answer(mirror) == PullFault::Other) {
+      return PullFault::Other;
+    }
+  }
+  return classify_answer(attempt.substr(end));
 }
 
 }  // namespace

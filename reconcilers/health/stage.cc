@@ -68,6 +68,12 @@ bool has_restarted(const Pod& pod) {
                      [](const Container& container) { return container.restarts > 0; });
 }
 
+bool has_started_container(const Pod& pod, const PodEvents& events) {
+  return std::ranges::any_of(pod.containers, [&](const Container& container) {
+    return latest_start(container) || has_unreported_start(container, events);
+  });
+}
+
 bool has_begun_work(const Pod& pod, const PodEvents& events) {
   return std::any_of(pod.containers.begin(), pod.containers.end(), [&](const Container& container) {
     return container.role == ContainerRole::App

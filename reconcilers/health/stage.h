@@ -39,6 +39,9 @@ using PodEvents = std::vector<Shared<PodEvent>>;
 // Whether any of its containers has restarted.
 [[nodiscard]] bool has_restarted(const Pod& pod);
 
+// Of any role, by its status or by an Event.
+[[nodiscard]] bool has_started_container(const Pod& pod, const PodEvents& events);
+
 // Whether an app container has started and its status has yet to say so, or an init container runs.
 [[nodiscard]] bool has_begun_work(const Pod& pod, const PodEvents& events);
 

@@ -48,9 +48,12 @@ EventSummary summarize_events(const PodEvents& events, const Container& containe
   });
 }
 
+bool is_start_error(const Exited& exit) {
+  return is_one_of(exit.reason, {"StartError", "ContainerCannotRun"});
+}
+
 bool never_ran(const Exited& exit) {
-  return !exit.started || *exit.started <= WallTime() ||
-         is_one_of(exit.reason, {"StartError", "ContainerCannotRun"});
+  return !exit.started || *exit.started <= WallTime() || is_start_error(exit);
 }
 
 // The exit that it is in, or else the one before.
@@ -280,6 +283,27 @@ std::optional<StageEvidence> read_running_init(const Pod& pod, const PodEvents& 
   return evidence;
 }
 
+// The kubelet reports no status, and turns to no further container, until a postStart hook ends.
+std::optional<StageEvidence> read_running_hook(const Pod& pod, const PodEvents& events) {
+  std::optional<StageEvidence> evidence;
+  for (const Container& container : pod.containers) {
+    const EventSummary progress = summarize_events(events, [&](const PodEvent& event) {
+      return event.container == container.name &&
+             is_one_of(event.reason, {"Pulling", "Pulled", "Started"});
+    });
+    if (container.has_post_start_hook && has_unreported_start(container, events)) {
+      evidence = {
+          .stage = Stage::Initializing,
+          .image = container.image,
+          .cause = fmt::format("the postStart hook of container {} is running", container.name),
+          .first_seen = progress.last};
+    } else if (progress.last) {
+      evidence.reset();
+    }
+  }
+  return evidence;
+}
+
 StageEvidence read_fetching(const Pod& pod, const PodEvents& events) {
   for (const Container& container : pod.containers) {
     if (!latest_start(container) && !summarize_events(events, container, "Pulled").last) {
@@ -319,6 +343,9 @@ StageEvidence find_stage_evidence(const Pod& pod, const PodEvents& events) {
   if (auto evidence = read_running_init(pod, events)) {
     return *evidence;
   }
+  if (auto evidence = read_running_hook(pod, events)) {
+    return *evidence;
+  }
   return read_fetching(pod, events);
 }
 
@@ -328,6 +355,11 @@ std::optional<WallTime> latest_start(const Container& container) {
   }
   const Exited* exit = latest_exit(container);
   return exit == nullptr || never_ran(*exit) ? std::nullopt : exit->started;
+}
+
+bool could_not_start(const Container& container) {
+  const Exited* exit = latest_exit(container);
+  return exit != nullptr && is_start_error(*exit) && !latest_start(container);
 }
 
 std::optional<WallTime> last_failed_setup(const PodEvents& events) {

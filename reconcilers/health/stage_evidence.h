@@ -37,6 +37,9 @@ struct StageEvidence {
 // When the container last started. Empty if it never has.
 [[nodiscard]] std::optional<WallTime> latest_start(const Container& container);
 
+// Whether the runtime could not start the container, and it has never run.
+[[nodiscard]] bool could_not_start(const Container& container);
+
 // When a mount or the sandbox last failed.
 [[nodiscard]] std::optional<WallTime> last_failed_setup(const PodEvents& events);
 

@@ -6,7 +6,7 @@
 
 #include "model/text.h"
 #include "reconcilers/exponential_backoff.h"
-#include "reconcilers/health/stage.h"
+#include "reconcilers/health/deadlines.h"
 #include "reconcilers/job/policy.h"
 #include "reconcilers/pods/rejection_backoff.h"
 
@@ -81,6 +81,38 @@ void count_failure(const JobSpec& spec, const TrackedPod& tracked, FailureAction
   }
 }
 
+// A kubelet that restarts admits its pods again, and may reject one that was running. That wipes
+// the containers' statuses, so the record of health may be all that shows it.
+bool was_rejected_before_it_ran(const Pod& pod, const HealthRecord& health) {
+  const bool had_passed =
+      bound_since(pod) < health.passed_before && pod_record_of(pod, health) == nullptr;
+  return was_rejected(pod) && !had_passed && !has_started_container(pod, {});
+}
+
+const Container* find_start_error(const Pod& pod) {
+  const auto found = std::ranges::find_if(pod.containers, could_not_start);
+  const bool has_worked = std::ranges::any_of(pod.containers, [](const Container& container) {
+    return container.role == ContainerRole::App && latest_start(container);
+  });
+  return found == pod.containers.end() || has_worked ? nullptr : &*found;
+}
+
+// Packing may have put all of a Job's pods on one node that can start none. So of the pods that
+// existed when the first one failed in that way, those on its node share that one failure.
+bool repeats_start_error(const TrackedPod& tracked, const JobStatus& status) {
+  return find_start_error(*tracked.pod) != nullptr && status.rejections &&
+         tracked.number < status.rejections->next_round &&
+         split(status.rejections->tried_nodes, ',').front() == tracked.pod->node;
+}
+
+std::string describe_rejection(const Pod& pod) {
+  const Container* container = was_rejected(pod) ? nullptr : find_start_error(pod);
+  return container != nullptr ? fmt::format("node {} could not start container {} of pod {}",
+                                            pod.node, container->name, pod.meta.name)
+                              : fmt::format("node {} refused pod {} ({}): {}", pod.node,
+                                            pod.meta.name, pod.reason, pod.message);
+}
+
 // Pods that were created together and are rejected together lengthen the back-off only once.
 void record_rejection(const TrackedPod& tracked, const PodTracker& tracker, JobStatus& status,
                       WallTime now) {
@@ -95,15 +127,14 @@ void record_rejection(const TrackedPod& tracked, const PodTracker& tracker, JobS
       .next_round = tracker.next_number(),
       .retry_at = std::chrono::ceil<std::chrono::seconds>(now + rejection_delay(before.rounds)),
       .tried_nodes = nodes_tried_after(pod),
-      .cause = shortened(fmt::format("node {} refused pod {} ({}): {}", pod.node, pod.meta.name,
-                                     pod.reason, pod.message),
-                         longest_cause)};
+      .cause = shortened(describe_rejection(pod), longest_cause)};
 }
 
 void end_rejections_if_admitted(const PodTracker& tracker, JobStatus& status) {
   const auto admitted = [&](const TrackedPod& tracked) {
     return status.rejections && tracked.number >= status.rejections->next_round && tracked.pod &&
-           tracked.pod->phase != Phase::Pending && !was_rejected(*tracked.pod);
+           tracked.pod->phase != Phase::Pending && !was_rejected(*tracked.pod) &&
+           find_start_error(*tracked.pod) == nullptr;
   };
   if (tracker.count(admitted) > 0) {
     status.rejections.reset();
@@ -136,10 +167,11 @@ using EndedPods = std::vector<std::pair<WallTime, TrackedPod>>;
 
 // For gangRestart Whole: closes the other members, and leaves one failure in `ended`. That is the
 // first, unless another one fails the Job.
-void restart_whole_gang(const JobSpec& spec, PodTracker& tracker, EndedPods& ended) {
-  const auto has_failed = [](const EndedPods::value_type& entry) {
+void restart_whole_gang(const JobSpec& spec, const HealthRecord& health, PodTracker& tracker,
+                        EndedPods& ended) {
+  const auto has_failed = [&](const EndedPods::value_type& entry) {
     const Pod& pod = *entry.second.pod;
-    return pod.phase != Phase::Succeeded && !was_rejected(pod);
+    return pod.phase != Phase::Succeeded && !was_rejected_before_it_ran(pod, health);
   };
   auto cause = std::ranges::find_if(ended, [&](const auto& entry) {
     return has_failed(entry) &&
@@ -181,16 +213,19 @@ std::optional<std::string> count_ended(const JobSpec& spec, PodTracker& tracker,
   std::stable_sort(ended.begin(), ended.end(),
                    [&](const auto& a, const auto& b) { return order(a) < order(b); });
   if (spec.gang && spec.gang_restart == GangRestart::Whole) {
-    restart_whole_gang(spec, tracker, ended);
+    restart_whole_gang(spec, status.health, tracker, ended);
   }
 
   std::optional<std::string> fatal;
   for (const auto& [at, tracked] : ended) {
     if (tracked.pod->phase == Phase::Succeeded) {
       count_success(tracked, status);
-    } else if (was_rejected(*tracked.pod)) {
+    } else if (was_rejected_before_it_ran(*tracked.pod, status.health)) {
       record_rejection(tracked, tracker, status, now);
-    } else {
+    } else if (!repeats_start_error(tracked, status)) {
+      if (!status.rejections && find_start_error(*tracked.pod) != nullptr) {
+        record_rejection(tracked, tracker, status, now);
+      }
       const PolicyMatch policy_match = match_failure_policy(spec.failure_rules, *tracked.pod);
       count_failure(spec, tracked, policy_match.action, at, status);
       if (policy_match.action == FailureAction::FailJob && !fatal) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "reconcilers/health/stage.h"
 #include "reconcilers/job/counting.h"
 #include "reconcilers/job/manage_pods.h"
 #include "reconcilers/job/reconcile.h"
@@ -34,6 +35,27 @@ WallTime last_back_off_end(const JobStatus& status) {
   return end;
 }
 
+// Whether the members that have nodes were once a whole gang, and none has been lost since. The
+// gang then lacks only what a success or a higher `parallelism` has added.
+bool has_only_grown(const JobStatus& status, const PodTracker& tracker) {
+  WallTime last_bind;
+  WallTime first_waiting = WallTime::max();
+  for (const TrackedPod& tracked : tracker.open_pods()) {
+    if (tracked.holds_node()) {
+      last_bind =
+          std::max(last_bind, bound_since(*tracked.pod).value_or(tracked.pod->meta.created));
+    } else if (!tracked.active()) {
+      return false;
+    } else if (tracked.pod) {
+      first_waiting = std::min(first_waiting, tracked.pod->meta.created);
+    }
+  }
+  const auto has_succeeded = [](const Shared<Pod>& pod) { return pod->phase == Phase::Succeeded; };
+  return !status.gang_broken_since && status.moving_pods.empty() && first_waiting > last_bind &&
+         last_back_off_end(status) <= last_bind + timestamp_slack &&
+         std::ranges::all_of(tracker.closed(), has_succeeded);
+}
+
 }  // namespace
 
 bool release_quota(const Observed<Job>& observed, PodTracker& tracker, WallTime now) {
@@ -56,7 +78,8 @@ void release_incomplete_gang(const JobSpec& spec, Duration deadline, PodTracker&
   const auto is_gated = [](const TrackedPod& tracked) {
     return tracked.pod && tracked.active() && tracked.pod->gated;
   };
-  if (!spec.gang || placed == 0 || placed >= size || tracker.count(is_gated) > 0) {
+  if (!spec.gang || placed == 0 || placed >= size || tracker.count(is_gated) > 0 ||
+      has_only_grown(result.status, tracker)) {
     broken_since.reset();
     return;
   }

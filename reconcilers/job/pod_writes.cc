@@ -1,5 +1,6 @@
 #include "reconcilers/job/pod_writes.h"
 
+#include "reconcilers/health/stage.h"
 #include "reconcilers/job/pods.h"
 #include "reconcilers/pods/adoption.h"
 
@@ -40,7 +41,8 @@ std::vector<Write> adopt_pods(const Observed<Job>& observed, const PodTracker& t
 std::vector<Write> clean_up_closed_pods(const Job& job, const PodTracker& tracker) {
   std::vector<Write> writes;
   for (const Shared<Pod>& pod : tracker.closed()) {
-    if (pod->active() || (was_rejected(*pod) && !pod->terminating())) {
+    if (pod->active() ||
+        (was_rejected(*pod) && !pod->terminating() && !has_started_container(*pod, {}))) {
       writes.emplace_back(Delete{any_version_of(*pod)});
     }
     if (pod->meta.has_finalizer(job_tracking_finalizer)) {

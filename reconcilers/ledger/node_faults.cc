@@ -81,16 +81,13 @@ std::optional<Fault> node_wide_fault(const std::string& node, const Failures& fa
   return last_ready.elsewhere_than(node, first_seen) ? fault : std::nullopt;
 }
 
+// Trying the next pod elsewhere is how the cause of any failure is found out. Packing would send it
+// to the same node, which the failure has just left with room.
 Level revision_level(const Failures& failures, bool faulty) {
-  const bool caused_by_node = std::any_of(failures.begin(), failures.end(), is_caused_by_node);
-  if (faulty) {
-    return caused_by_node ? Level::Probation : Level::Faulty;
+  if (!faulty) {
+    return Level::Suspect;
   }
-  // Trying the next pod elsewhere is how an eviction's cause is found out.
-  const bool evicted = std::any_of(
-      failures.begin(), failures.end(),
-      [](const NodeFailure& failure) { return failure.type == NodeFailure::Type::Evicted; });
-  return caused_by_node || evicted ? Level::Suspect : Level::Sound;
+  return std::ranges::any_of(failures, is_caused_by_node) ? Level::Probation : Level::Faulty;
 }
 
 }  // namespace
@@ -196,9 +193,7 @@ NodeFaultState node_fault_state(const std::string& node, const Failures& failure
   }
   for (const auto& [revision, own] : by_revision) {
     std::optional<Fault> fault = revision_fault(own, policy, now);
-    if (const Level level = revision_level(own, fault.has_value()); level != Level::Sound) {
-      state.fault_levels.by_revision[revision] = level;
-    }
+    state.fault_levels.by_revision[revision] = revision_level(own, fault.has_value());
     if (fault) {
       state.faults.push_back(std::move(*fault));
     }

@@ -42,7 +42,11 @@ class DeploymentWorkload final : public StockWorkload {
     return limits;
   }
 
-  [[nodiscard]] bool may_move(const PodHealth& /*health*/) const override { return true; }
+  // The ReplicaSet would start a second copy at once, which Recreate is chosen to rule out.
+  [[nodiscard]] bool may_move(const PodHealth& health) const override {
+    return !deployment().recreate ||
+           !has_started_container(*health.pod, events_of(*health.pod, observed().events));
+  }
 
   void act(const Assessment& newest, StockResult& result) const override {
     if (newest.pods.empty() || !deployment().progressing || !deployment().progress_deadline) {

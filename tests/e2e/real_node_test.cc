@@ -169,7 +169,7 @@ TEST_F(RealKubelet, ReleasesThatCannotStartAreCaught) {
 
 TEST_F(RealKubelet, CanariesThatDieLateAreCaught) {
   const std::string image = registry().push("app:1");
-  const Arguments all{"crashes", "evicted", "hangs", "no-command"};
+  const Arguments all{"crashes", "evicted", "hangs", "hook", "no-command"};
   cluster.start_operator({"--image-pull-deadline=7s"});
   ASSERT_NO_FATAL_FAILURE(start_proven(all, image));
   const Instant start = cluster.mark();
@@ -183,6 +183,8 @@ TEST_F(RealKubelet, CanariesThatDieLateAreCaught) {
   };
   change("crashes", "command: [sh, -c, 'sleep 2; false']");
   change("no-command", "command: [/absent]");
+  change("hook", "lifecycle: {postStart: {exec: {command: [sleep, '999']}}}",
+         "terminationGracePeriodSeconds: 1");
   change("hangs", "", fmt::format(R"(initContainers: [{{name: init, image: "{}"}}])", image));
   change(
       "evicted",
@@ -195,6 +197,8 @@ TEST_F(RealKubelet, CanariesThatDieLateAreCaught) {
 
   EXPECT_TRUE(reaches("hangs", "Reverted"));
   EXPECT_THAT(why("hangs"), HasSubstr("init container init is running"));
+  EXPECT_TRUE(reaches("hook", "Reverted"));
+  EXPECT_THAT(why("hook"), HasSubstr("the postStart hook of container main is running"));
   EXPECT_TRUE(reaches("no-command", "Reverted"));
   EXPECT_TRUE(reaches("crashes", "Reverted"));
   EXPECT_THAT(pods_ever("crashes"), SizeIs(2));

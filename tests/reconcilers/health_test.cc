@@ -227,6 +227,55 @@ TEST(Health, JudgesNoPodWhoseNodeIsNotReady) {
   EXPECT_EQ(fixture.judge(1h), "");
 }
 
+TEST(Health, JudgesNoPodThatTheNodeControllerMarkedUnreadyThoughItsNodeStillLooksReady) {
+  for (const auto& [reason, finding] :
+       {std::pair("", ""), {"ReadinessGatesNotReady", "Starting Reject"}}) {
+    HealthFixture fixture("a");
+    fixture.put(a_pod("p").on("a").ready_since(after(0s)).with([why = reason](Pod& pod) {
+      pod.containers[0].ready = true;
+      set_condition(pod.conditions, {"Ready", ConditionStatus::False, why}, after(1h));
+    }));
+    EXPECT_EQ(fixture.judge(1h), finding);
+  }
+}
+
+TEST(Health, TreatsAPostStartHookAsItDoesAnInitContainer) {
+  for (const bool has_hook : {true, false}) {
+    HealthFixture fixture("a");
+    fixture.put(HealthFixture::waiting("p", "a", "ContainerCreating").with([&](Pod& pod) {
+      pod.containers[0].has_post_start_hook = has_hook;
+      pod.containers.push_back({.name = "second", .image = "other:1"});
+    }));
+    fixture.event("p", "Started", "Started container", 5min);
+    EXPECT_EQ(fixture.judge(34min), has_hook ? "Initializing Wait" : "Fetching Report");
+    EXPECT_EQ(fixture.judge(36min), has_hook ? "Initializing Reject" : "Fetching Report");
+    fixture.put(PodEvent{meta_named("pull"), "uid-p", "second", "Pulling", "", 1, after(5min),
+                         after(5min)});
+    EXPECT_EQ(fixture.judge(36min), "Fetching Report");
+  }
+}
+
+TEST(Health, MovesAJobsPodPastAQuickInitContainerAndFailsNoJobForOneThatMustStay) {
+  const auto finding = [](Container init, ContainerRole role, const char* cause) {
+    HealthFixture fixture;
+    fixture.run_to_completion();
+    init.name = "init";
+    init.role = role;
+    fixture.put(HealthFixture::waiting("p", "a", "ImagePullBackOff").with([&](Pod& pod) {
+      pod.containers.insert(pod.containers.begin(), init);
+    }));
+    fixture.event("p", "Failed", std::string("Failed to pull image: ") + cause, 1h);
+    return fixture.judge(1h);
+  };
+  const Container quick{.state = Exited{0, "", after(0s), after(1min)}};
+  const Container lengthy{.state = Exited{0, "", after(0s), after(61s)}};
+  const Container proxy{.state = Running{after(0s)}, .past_startup_probe = true};
+  EXPECT_EQ(finding(quick, ContainerRole::Init, no_such_tag), "BadImage Move");
+  EXPECT_EQ(finding(proxy, ContainerRole::Sidecar, pull_denied), "PullError Move");
+  EXPECT_EQ(finding(lengthy, ContainerRole::Init, no_such_tag), "BadImage Report");
+  EXPECT_EQ(finding(lengthy, ContainerRole::Init, pull_denied), "PullError Report");
+}
+
 TEST(Health, GivesAPodItsTimeAnewWhenItsNodeReturns) {
   HealthFixture fixture("a");
   Node node = a_node("a", "cpu=4");

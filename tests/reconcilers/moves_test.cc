@@ -260,5 +260,19 @@ TEST(Moves, OnlyReportsATagThatVanishesAfterAPodHasRun) {
   }
 }
 
+TEST(Moves, APullThatHangsGoesOnlyToANodeThatHasTheImage) {
+  HealthFixture fixture("a,b,c");
+  const Shared<Pod> pod = HealthFixture::waiting("p", "a", "ContainerCreating");
+  fixture.put(pod);
+  EXPECT_EQ(fixture.judge(31min), "Fetching Report");
+  Node node = a_node("b", "cpu=4");
+  node.images = {{image_id(pod->containers[0].image), 1000}};
+  fixture.set_node(node);
+  EXPECT_EQ(fixture.judge(31min), "Fetching Move");
+  fixture.remove("p");
+  fixture.put(fixture.replacement("p2", "c", 31min));
+  EXPECT_EQ(fixture.judge(62min, "p2"), "Fetching Report");
+}
+
 }  // namespace
 }  // namespace stowage

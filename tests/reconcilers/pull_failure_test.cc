@@ -65,7 +65,7 @@ TEST(PullFailure, OfContainerd) {
       {not_found + pulling("failed to copy: httpReadSeeker: failed open: could not fetch content "
                            "descriptor sha256:1 (application/json) from remote: not found"),
        Other},
-      {not_found + pulling("no match for platform in manifest: not found"), Other},
+      {not_found + pulling("no match for platform in manifest: not found"), NotFound},
       {not_found + pulling("lease \"1-a\": not found"), Other},
       {not_found + pulling("blob sha256:1 expected at /var/lib/x: blob not found: not found"),
        Other},
@@ -107,6 +107,18 @@ TEST(PullFailure, OfCriO) {
       {mirror + "pinging container registry m.io: dial tcp: i/o timeout]): r.io/app:2: reading "
                 "manifest 2 in r.io/app: manifest unknown",
        Other},
+      {mirror + "pinging container registry m.io: Get \"https://m.io/v2/\": EOF]): r.io/app:2: "
+                "reading manifest 2 in r.io/app: unauthorized: authentication required",
+       Other},
+      {mirror + "reading manifest 2 in m.io/app: manifest unknown]\n[n.io/app:2: request canceled "
+                "(Client.Timeout exceeded while awaiting headers)]): r.io/app:2: reading manifest "
+                "2 in r.io/app: manifest unknown",
+       Other},
+      {reading_manifest("denied"), Denied},
+      {"[" + reading_manifest("denied") + ", " + reading_manifest("unauthorized") + "]", Denied},
+      {"choosing image instance: no image found in image index for architecture \"amd64\", variant "
+       "\"\", OS \"linux\"",
+       NotFound},
       {"unable to pull image or OCI artifact: pull image err: " +
            reading_manifest("denied: no access") + "; artifact err: get manifest: manifest unknown",
        Denied},

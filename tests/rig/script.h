@@ -46,6 +46,7 @@ struct NodeScript {
   bool sandboxes_fail = false;
   PullError pull_error = PullError::None;  // Of every image that the node does not have yet.
   std::optional<Duration> pull_time;       // In place of each image's.
+  bool containers_cannot_start = false;    // They end with StartError.
   bool containers_crash = false;           // App containers exit 1 at once, never ready.
   // The kubelet falls silent and, as the node controller would have it, the node turns
   // Ready=Unknown and gets the NoSchedule taint, and its pods turn unready.

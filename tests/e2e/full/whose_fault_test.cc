@@ -30,6 +30,19 @@ TEST_F(WhoseFault, ANodeThatKeepsRefusingForWantOfRoomIsLeftWithinAFewTries) {
   EXPECT_TRUE(job_becomes(cluster, "work", "Complete"));
 }
 
+TEST_F(WhoseFault, ANodeThatStartsNoContainerFailsNoJob) {
+  cluster.add_node({.name = "a", .script = {.containers_cannot_start = true}});
+  cluster.add_node({.name = "b"});
+  cluster.start_operator();
+  cluster.script_image("work", {.exit = Exit{}});
+  cluster.apply(JobManifest{"packed", "parallelism: 8, completions: 8", "work", "100m"}.text());
+  cluster.apply(JobManifest{"single", "backoffLimit: 1", "work", "100m"}.text());
+  for (const char* name : {"packed", "single"}) {
+    EXPECT_TRUE(job_becomes(cluster, name, "Complete")) << name;
+    EXPECT_EQ(cluster.get(kinds::job, name)["status"]["failed"].integer(), 1) << name;
+  }
+}
+
 // Each Deployment has nodes of its own, and its canary goes to the broken one first.
 TEST_F(WhoseFault, ALoneCanaryOnABrokenNodeIsMovedAndNotRejected) {
   const std::vector<std::pair<std::string, NodeScript>> troubles{

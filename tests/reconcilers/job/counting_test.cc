@@ -330,5 +330,57 @@ TEST(IndexedJob, AnIndexThatIsScaledAwayAndBackRunsAgain) {
   EXPECT_EQ(world.status().failed, 0);
 }
 
+void fail_to_start(World& world, const Shared<Pod>& pod, const std::string& node) {
+  world.bind(pod, node);
+  world.edit_pod(pod, [&](Pod& edited) {
+    edited.phase = Phase::Failed;
+    edited.containers.back().state = Exited{128, "StartError", std::nullopt, world.now()};
+  });
+  world.settle();
+}
+
+TEST(StartErrors, OfPodsThatWerePackedOntoOneNodeCountOnce) {
+  World world({.parallelism = 8, .completions = 8});
+  for (const Shared<Pod>& pod : settled(world).active()) {
+    fail_to_start(world, pod, "a");
+  }
+  EXPECT_EQ(world.status().failed, 1);
+  world.pass(10s);
+  start_active(world);
+  finish_active(world);
+  EXPECT_EQ(world.reason("Complete"), "CompletionsReached");
+}
+
+TEST(StartErrors, CountAsInStockOnASecondNodeOrInASecondRound) {
+  for (const char* node : {"a", "b"}) {
+    World world({.parallelism = 8, .completions = 8});
+    const std::vector<Shared<Pod>> first = settled(world).active();
+    for (const Shared<Pod>& pod : first) {
+      fail_to_start(world, pod, pod == first.back() ? "c" : "a");
+    }
+    EXPECT_EQ(world.status().failed, 2);
+    world.pass(20s);
+    for (int failed = 2; failed <= 6; ++failed) {
+      fail_to_start(world, world.active().at(0), node);
+    }
+    EXPECT_EQ(world.reason("FailureTarget"), "BackoffLimitExceeded");
+  }
+}
+
+TEST(Rejection, OfAPodThatHadRunCountsAsAFailure) {
+  for (const bool status_is_wiped : {false, true}) {
+    World world({.backoff_limit = 0});
+    start_active(world);
+    world.pass(status_is_wiped ? 1min : 1s);
+    const Shared<Pod> pod = world.active()[0];
+    world.reject(pod);
+    if (status_is_wiped) {
+      world.edit_pod(pod, [](Pod& edited) { edited.containers.back().state = Waiting{}; });
+    }
+    EXPECT_EQ(settled(world).reason("Failed"), "BackoffLimitExceeded");
+    EXPECT_EQ(world.created(), 1U);
+  }
+}
+
 }  // namespace
 }  // namespace stowage::job

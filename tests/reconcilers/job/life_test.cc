@@ -330,5 +330,34 @@ TEST(Gang, KeepsItsNodesOnlyIfItIsMadeWholeInTime) {
   }
 }
 
+TEST(Gang, ThatHasLostNoMemberKeepsItsNodesWhileAFurtherOneWaits) {
+  for (const bool is_scaled_up : {true, false}) {
+    World world(
+        {.gang = true, .health = {.healthy_deadline = 60s}, .parallelism = 3, .completions = 5});
+    start_active(world);
+    world.finish(world.active()[0], 1);
+    world.pass(10s);
+    world.start(world.active()[2]);
+    world.pass(1min);
+    if (is_scaled_up) {
+      world.edit_job([](Job& job) { job.spec.parallelism = 4; });
+    } else {
+      world.finish(world.active()[0]);
+    }
+    world.pass(1h);
+    EXPECT_EQ(world.status().ready, is_scaled_up ? 3 : 2);
+  }
+}
+
+TEST(Gang, ThatWasNeverWholeGivesUpItsNodes) {
+  World world(
+      {.gang = true, .health = {.healthy_deadline = 60s}, .parallelism = 3, .completions = 3});
+  world.start(settled(world).active()[0]);
+  world.pass(59s);
+  EXPECT_EQ(world.status().ready, 1);
+  world.pass(1s);
+  EXPECT_EQ(world.status().ready, 0);
+}
+
 }  // namespace
 }  // namespace stowage::job

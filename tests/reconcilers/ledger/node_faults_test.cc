@@ -37,15 +37,23 @@ TEST_F(Faults, FiveFailuresOfOneRevisionInFiveMinutesMakeOneUntilTheFirstAgesOut
   fail(1, NodeFailure::Type::Failed, "web");
   fail(3, NodeFailure::Type::Failed, "web", 1min);
   fail(4, NodeFailure::Type::Failed, "db", 1min);
-  EXPECT_EQ(verdict_at(2min).fault_levels, NodeFaultLevels{});
+  EXPECT_THAT(verdict_at(2min).faults, IsEmpty());
 
   fail(1, NodeFailure::Type::Failed, "web", 2min);
   const NodeFaultState state = verdict_at(2min);
-  EXPECT_THAT(state.fault_levels.by_revision, ElementsAre(testing::Pair("web-rev", Level::Faulty)));
+  EXPECT_THAT(state.fault_levels.by_revision, ElementsAre(testing::Pair("db-rev", Level::Suspect),
+                                                          testing::Pair("web-rev", Level::Faulty)));
   EXPECT_EQ(summarize(state.faults),
             (FaultSummary{"web", "5 pods failed within 5m (Why)", "2027-01-15T08:05:00Z"}));
   EXPECT_EQ(state.changes_at, test_epoch() + 5min);
   EXPECT_THAT(verdict_at(5min).faults, IsEmpty());
+}
+
+TEST_F(Faults, OneFailureSendsTheRetryToAnotherNode) {
+  fail(1, NodeFailure::Type::Failed, "web");
+  EXPECT_THAT(verdict_at(0s).fault_levels.by_revision,
+              ElementsAre(testing::Pair("web-rev", Level::Suspect)));
+  EXPECT_EQ(verdict_at(5min).fault_levels, NodeFaultLevels{});
 }
 
 TEST_F(Faults, OneRejectionLowersANodesRankAndFivePutItOnProbation) {

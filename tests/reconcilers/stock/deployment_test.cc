@@ -211,5 +211,14 @@ TEST_F(StockDeploymentHealth, TheFirstStartOfACrashLoopIsKeptOnThePodUntilItPass
   EXPECT_EQ(pod("p").health, nullptr);
 }
 
+TEST_F(StockDeploymentHealth, WithRecreateNoPodThatHasStartedIsMoved) {
+  put_ready("sibling", "b");
+  put_crashing("p", "a");
+  deployment().recreate = true;
+  EXPECT_THAT(at(11min), testing::Not(Contains("delete p")));
+  deployment().recreate = false;
+  EXPECT_THAT(at(11min), Contains("delete p"));
+}
+
 }  // namespace
 }  // namespace stowage

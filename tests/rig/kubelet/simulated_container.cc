@@ -43,7 +43,8 @@ void SimulatedPod::advance(Container& container) {
   const ContainerReport& report = container.report;
   if (!report.running() && (!report.end || restart_is_due(container)) && fetch_image(container) &&
       configure(container)) {
-    has_command(container.spec) ? start(container) : fail_to_start(container);
+    const bool can_start = has_command(container.spec) && !node_.script.containers_cannot_start;
+    can_start ? start(container) : fail_to_start(container);
   }
   watch_running(container);
 }
