@@ -6571,7 +6571,7 @@ spec:
                       rollout is at, counted from 1.'}
                   holdStartTime: {type: string, format: date-time, description: When the hold of that
                       step began.}
-                  revertedTo: {type: string, description: 'The revision that an abort returned the pods
+                  revertsTo: {type: string, description: 'The revision that a revert returns the pods
                       to, if that is not `provenRevision`.'}
                   provenRevision: {type: string, description: The last revision that was fully rolled
                       out and stayed available. A revert returns to it.}

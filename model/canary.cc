@@ -88,7 +88,7 @@ bool is_aborted(const ObjectMeta& meta, const RolloutRecord& rollout) {
 }
 
 const std::string& revision_after_abort(const RolloutRecord& rollout) {
-  return rollout.in_canary() ? rollout.stable : rollout.proven;
+  return rollout.in_canary() ? rollout.stable : rollout.revert_target();
 }
 
 }  // namespace stowage

@@ -143,16 +143,16 @@ struct RolloutRecord {
   std::optional<Displacement> displacement;
   std::int32_t step = 0;               // Set only while it is at one of `spec.rollout.steps`.
   std::optional<WallTime> hold_start;  // When the canaries of that step had first all passed.
-  std::string reverted_to;             // Set only if a revert goes elsewhere than to `proven`.
+  std::string reverts_to;  // Set only if a revert goes, or would go, elsewhere than to `proven`.
 
   [[nodiscard]] bool reverted() const { return !rejection.empty(); }
   [[nodiscard]] bool in_canary() const { return !stable.empty(); }
+  [[nodiscard]] const std::string& revert_target() const {
+    return reverts_to.empty() ? proven : reverts_to;
+  }
   // The revision that pods are heading for.
   [[nodiscard]] const std::string& target() const {
-    if (!reverted()) {
-      return revision;
-    }
-    return reverted_to.empty() ? proven : reverted_to;
+    return reverted() ? revert_target() : revision;
   }
   bool operator==(const RolloutRecord&) const = default;
 };

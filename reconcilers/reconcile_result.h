@@ -60,6 +60,7 @@ struct Observed {
   HealthLimits default_health;
   Strategy default_strategy = Strategy::Pack;
   Duration clock_offset{};  // To be stored in the status.
+  WallTime watched_since;   // When this instance took the workload up. Earlier times are estimates.
   // The unfinished pods of the apps/v1 Deployment that has this workload's name.
   std::int64_t stock_namesake_pods = 0;
   Shared<PullProgress> pulls;  // Null unless images are being pulled ahead for it.

@@ -85,7 +85,7 @@ RolloutRecord decode_rollout_record(JsonView json) {
           .displacement = decode_displacement(json["displacement"]),
           .step = decode_count(json["step"]),
           .hold_start = decode_time(json["holdStartTime"]),
-          .reverted_to = json["revertedTo"].string()};
+          .reverts_to = json["revertsTo"].string()};
 }
 
 Json encode_rollout_record(const RolloutRecord& rollout) {
@@ -106,7 +106,7 @@ Json encode_rollout_record(const RolloutRecord& rollout) {
        {"displacement", encode_displacement(rollout.displacement)},
        {"step", Json(rollout.step).only_if(rollout.step != 0)},
        {"holdStartTime", encode_time(rollout.hold_start)},
-       {"revertedTo", Json(rollout.reverted_to).unless_empty()}});
+       {"revertsTo", Json(rollout.reverts_to).unless_empty()}});
 }
 
 std::optional<WaitingFor> decode_holdup(JsonView json) {

@@ -79,6 +79,7 @@ void WorkloadController<Workload>::set_active(bool active) {
   for (const auto& [key, item] : worker_.items()) {
     if (!active || !context_.in_charge_of(parse_key(key).ns)) {
       item->state.pods.reset();
+      item->state.watched_since.reset();
     }
   }
   worker_.set_active(active);
@@ -232,6 +233,7 @@ void WorkloadController<Workload>::sync(const std::string& key) {
     worker_.add_at(key, state.quiet_until);
     return;
   }
+  state.watched_since = state.watched_since.value_or(start);
   if (!state.generation) {
     state.writes.name_seed = context_.environment.random();
   }
@@ -351,6 +353,7 @@ Observed<Workload> WorkloadController<Workload>::observe(const Shared<Workload>&
       .default_health = context_.settings().health,
       .default_strategy = context_.settings().placement_strategy,
       .clock_offset = state.clock.offset(),
+      .watched_since = state.clock.at(state.watched_since.value()),
       .stock_namesake_pods = stock_pods_ ? stock_pods_->of(meta.key()) : 0,
       .create_backoff = backoff_of(state.writes.retries[Operation::Create], state.clock),
       .delete_backoff = backoff_of(state.writes.retries[Operation::Delete], state.clock),

@@ -38,6 +38,7 @@ class WorkloadController {
     WriteHistory writes;
     WorkloadClock clock;
     SteadyTime quiet_until;
+    std::optional<SteadyTime> watched_since;  // Empty while another instance is in charge.
 
     std::unique_ptr<SampledPods> pods;     // Only while it is large. It refers to `clock`.
     std::optional<SteadyTime> recount_at;  // See SamplePolicy.

@@ -288,7 +288,7 @@ spec:
                     stableRevision: {type: string, description: The old revision that runs beside the canaries. It is unset once they are promoted.}
                     step: {type: integer, format: int32, description: "Which of `spec.rollout.steps` the rollout is at, counted from 1."}
                     holdStartTime: {type: string, format: date-time, description: When the hold of that step began.}
-                    revertedTo: {type: string, description: "The revision that an abort returned the pods to, if that is not `provenRevision`."}
+                    revertsTo: {type: string, description: "The revision that a revert returns the pods to, if that is not `provenRevision`."}
                     provenRevision: {type: string, description: The last revision that was fully rolled out and stayed available. A revert returns to it.}
                     rejection: {type: string, description: "Why `revision` was reverted, if it was."}
                     availableTime: {type: string, format: date-time, description: When all the pods of `revision` were first available.}

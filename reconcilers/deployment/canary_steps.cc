@@ -90,7 +90,14 @@ class CanaryStepSync {
       return false;
     }
     progress_.step_wait = has_completed_before() ? StepWait::None : find_wait(step, check);
-    return progress_.step_wait == StepWait::None;
+    if (progress_.step_wait != StepWait::None) {
+      return false;
+    }
+    // A node's clock may have been set since its pod started, which spoils the estimate of how long
+    // the pod had been ready when this instance first saw it.
+    progress_.proving =
+        !is_due_or_wake(observed_.watched_since + proving_time, now_, progress_.wake_at);
+    return !progress_.proving;
   }
 
   StepWait find_wait(const CanaryStep& step, const Shared<Job>& check) {

@@ -100,7 +100,7 @@ void prune_history(const Deployment& deployment, const RolloutRecord& rollout,
     const bool needed = revision_pods.size > 0 || !revision_pods.active.empty() ||
                         revision_pods.hash == rollout.proven ||
                         revision_pods.hash == rollout.stable ||
-                        revision_pods.hash == rollout.target();
+                        revision_pods.hash == rollout.revert_target();
     if (!needed) {
       writes.emplace_back(Delete{any_version_of(*revision_pods.revision)});
     }

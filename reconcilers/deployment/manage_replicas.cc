@@ -10,6 +10,7 @@
 #include "reconcilers/deployment/displacement.h"
 #include "reconcilers/deployment/failed_pods.h"
 #include "reconcilers/deployment/scale_down.h"
+#include "reconcilers/health/deadlines.h"
 #include "reconcilers/pods/conditions.h"
 #include "reconcilers/pods/naming.h"
 #include "reconcilers/pods/rejection_backoff.h"
@@ -142,9 +143,21 @@ class ReplicaManager {
     return true;
   }
 
+  // Whoever chose Recreate wants no further copy to run, and stock would not have moved the pod.
+  [[nodiscard]] std::int64_t moved_pods_still_running(const RevisionPods& revision_pods) const {
+    const HealthRecord& record = health_.record;
+    if (!deployment_.spec.recreate || (record.moves.empty() && record.confirmed.empty())) {
+      return 0;
+    }
+    return std::ranges::count_if(revision_pods.terminating, [&](const Shared<Pod>& pod) {
+      return has_started_container(*pod, events_of(*pod, observed_.events));
+    });
+  }
+
   void create_missing(const RevisionPods& revision_pods, const FailedPodStreak& streak) {
-    const std::int64_t missing =
-        std::min(revision_pods.size - revision_pods.count(), creates_left_);
+    const std::int64_t missing = std::min(
+        revision_pods.size - revision_pods.count() - moved_pods_still_running(revision_pods),
+        creates_left_);
     if (missing <= 0 || !revision_pods.pod_template ||
         displacement_.revisions_on_hold.contains(revision_pods.hash) || waits_for_stock_pods()) {
       return;

@@ -132,7 +132,7 @@ Revisions group_by_revision(const Observed<Deployment>& observed, WallTime now) 
 
   const RolloutRecord& rollout = status.rollout;
   for (const std::string& hash :
-       {rollout.revision, rollout.stable, rollout.proven, rollout.target()}) {
+       {rollout.revision, rollout.stable, rollout.proven, rollout.revert_target()}) {
     by_hash.try_emplace(hash);
   }
   for (auto& [hash, revision_pods] : by_hash) {

@@ -41,6 +41,11 @@ HealthRecord record_for_another_revision(const HealthRecord& before, const Revis
   return record;
 }
 
+bool is_marked_rejected(const RevisionPods& revision_pods) {
+  return revision_pods.revision &&
+         revision_pods.revision->meta.annotations.get(rejected_annotation);
+}
+
 // What keeps serving beside a new revision's canaries. Empty if there is nothing to protect.
 std::string stable_revision(const RolloutRecord& before, const Revisions& revisions) {
   if (before.reverted()) {
@@ -58,6 +63,20 @@ std::string stable_revision(const RolloutRecord& before, const Revisions& revisi
     }
   }
   return largest == nullptr ? "" : largest->hash;
+}
+
+// Where a revert of the next rollout goes. A revision can serve for weeks and never be proven, such
+// as while one of its pods has no node, and then the proven one would be a step too far back.
+std::string next_revert_target(const RolloutRecord& before, const Revisions& revisions) {
+  const RevisionPods& last = revisions.at(before.target());
+  if (before.reverted()) {
+    return last.passed > 0 ? last.hash : before.proven;
+  }
+  const bool serves_alone =
+      2 * last.passed > last.bound() && last.available == revisions.sum(&RevisionPods::available);
+  return !before.in_canary() && !is_marked_rejected(last) && (before.completed || serves_alone)
+             ? last.hash
+             : before.revert_target();
 }
 
 bool has_started_pod(const RevisionPods& revision_pods) {
@@ -92,6 +111,7 @@ class RolloutSync {
 
   RolloutProgress run() && {
     start_rollout_if_template_changed();
+    check_revert_target();
     rollout_.has_run =
         !is_proven() && (rollout_.has_run || has_started_pod(revisions_.at(rollout_.revision)));
     assess_target();
@@ -129,7 +149,7 @@ class RolloutSync {
            revisions_.at(rollout_.revision).outcome() == RevisionOutcome::Started;
   }
   [[nodiscard]] bool may_revert() const {
-    return needs_proof() && !rollout_.reverted() && has_template(rollout_.proven);
+    return needs_proof() && !rollout_.reverted() && has_template(rollout_.revert_target());
   }
 
   // Also asks to be woken when the next pod passes.
@@ -142,19 +162,35 @@ class RolloutSync {
     return target().passed;
   }
 
+  void set_revert_target(const std::string& hash) {
+    rollout_.reverts_to = hash == rollout_.proven || hash == rollout_.revision ? "" : hash;
+  }
+
+  // One that is not proven may turn out to crash, or may have been deleted from the history.
+  void check_revert_target() {
+    const RevisionPods& earlier = revisions_.at(rollout_.revert_target());
+    const auto restarted = [](const Shared<Pod>& pod) { return has_restarted(*pod); };
+    if (!rollout_.reverted() &&
+        (!earlier.pod_template ||
+         (earlier.passed == 0 && std::ranges::any_of(earlier.active, restarted)))) {
+      rollout_.reverts_to.clear();
+    }
+  }
+
   void start_rollout_if_template_changed() {
     if (rollout_.revision != revisions_.spec_hash && !spec_.paused) {
       std::string stable = stable_revision(rollout_, revisions_);
       const bool goes_back =
           revisions_.spec_hash == stable || revisions_.spec_hash == rollout_.proven;
-      const Shared<ControllerRevision>& stored = revisions_.at(revisions_.spec_hash).revision;
-      const bool was_rejected = stored && stored->meta.annotations.get(rejected_annotation);
+      const bool was_rejected = is_marked_rejected(revisions_.at(revisions_.spec_hash));
+      const std::string revert_target = next_revert_target(rollout_, revisions_);
       rollout_ = {.revision = revisions_.spec_hash,
                   .stable = goes_back ? "" : std::move(stable),
                   .proven = rollout_.proven,
                   .promotion_is_stale = was_rejected && promotion() == revisions_.spec_hash,
                   .sized_for = rollout_.sized_for,
                   .sizes = rollout_.sizes};
+      set_revert_target(revert_target);
     }
     if (!rollout_.revision.empty()) {
       rollout_.number = newest_number(revisions_, rollout_.revision);
@@ -260,13 +296,15 @@ class RolloutSync {
           progress_.settled ? std::optional(whole_seconds(now_)) : rollout_.completed;
     }
     const bool proves =
-        rollout_.all_available && is_due(*rollout_.all_available + proving_time) &&
+        rollout_.all_available &&
+        is_due(std::max(*rollout_.all_available, observed_.watched_since) + proving_time) &&
         count_passed_pods() >= std::max<std::int64_t>(bounds_of(spec_, spec_.replicas).floor, 1);
     if (!rollout_.completed && (proves || (progress_.settled && !needs_proof()))) {
       rollout_.completed = whole_seconds(now_);
     }
     if (proves) {
       rollout_.proven = rollout_.revision;
+      rollout_.reverts_to.clear();
       rollout_.has_run = false;
     }
     progress_.proving = progress_.proving || (progress_.settled && !rollout_.completed);
@@ -274,7 +312,7 @@ class RolloutSync {
 
   void revert_if_rejected() {
     if (progress_.failure && progress_.failure->action == HealthAction::Reject && may_revert()) {
-      revert(progress_.failure->message, rollout_.proven);
+      revert(progress_.failure->message, rollout_.revert_target());
     }
   }
 
@@ -287,7 +325,7 @@ class RolloutSync {
 
   void revert(std::string_view rejection, const std::string& destination) {
     rollout_.rejection = rejection;
-    rollout_.reverted_to = destination == rollout_.proven ? "" : destination;
+    set_revert_target(destination);
     leave_canary_steps(rollout_);
     rollout_.last_progress.reset();
     progress_.failure.reset();

@@ -143,6 +143,14 @@ class RevisionScaler {
     grow_within(ceiling, stable, stable_pods);
   }
 
+  // The way back must not need more room than it would without canaries.
+  void make_room_for_going_back() {
+    if (!spec_.paused && target_.outcome() != RevisionOutcome::Started &&
+        std::ranges::any_of(target_.active, is_unschedulable)) {
+      shrink_within_floor(revisions_.at(rollout_.stable), 0);
+    }
+  }
+
   // A paused rollout gets no further canary, so the stable revision makes up the difference.
   void scale_paused_step(StepSize step) {
     const std::int64_t canaries = std::min(step.canaries, target_.size);
@@ -279,6 +287,7 @@ void size_revisions(const Deployment& deployment, RolloutRecord& rollout, Revisi
     } else if (scaled) {
       scaler.scale_paused_step(step);
     }
+    scaler.make_room_for_going_back();
   } else if (spec.paused) {
     // Recreate may have been paused while its old pods are still ending.
     const bool idle = revisions.sum(&RevisionPods::size) == 0;

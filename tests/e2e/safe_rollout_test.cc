@@ -114,6 +114,37 @@ TEST_F(SafeRollout, UndoNeedsNoPromotionAndRestartSaysThatItDoes) {
   EXPECT_THAT(run(0, {"restart", "web"}), HasSubstr("will wait for `kubectl stowage promote web"));
 }
 
+TEST_F(SafeRollout, UndoNeedsNoRoomForItsCanary) {
+  cluster.add_nodes(4, {.name = "node", .pods = 1});
+  cluster.start_operator();
+  const App web(cluster, "web", "replicas: 4");
+  ASSERT_TRUE(web.becomes("Complete"));
+  web.apply("2");
+  ASSERT_TRUE(web.becomes_proven());
+  web.patch("rollout: {canaries: 1}");
+  const Instant start = cluster.mark();
+
+  run(0, {"undo", "web"});
+  EXPECT_TRUE(web.comes_to_have("1=4", &Pod::ready));
+  EXPECT_EQ(web.history().fewest(&Pod::ready, start), 3);
+}
+
+TEST_F(SafeRollout, AnAbortReturnsToWhatWasReportedCompleteAMomentBefore) {
+  cluster.add_node({.name = "node"});
+  cluster.start_operator();
+  const App web(cluster, "web", "replicas: 2");
+  web.script("3", {.never_ready = true});
+  ASSERT_TRUE(web.becomes_proven());
+  web.apply("2");
+  run(0, {"status", "web", "--timeout=60s"});
+  web.apply("3");
+  ASSERT_TRUE(web.comes_to_have("2=2 3=1"));
+
+  EXPECT_THAT(run(0, {"abort", "web"}), HasSubstr("its pods return to revision 2"));
+  EXPECT_TRUE(web.becomes("Reverted"));
+  EXPECT_EQ(web.pods(), "2=2");
+}
+
 TEST_F(SafeRollout, UndoReachesARevisionWhoseOutcomeWasNeverStored) {
   cluster.add_node({.name = "node"});
   cluster.start_operator();

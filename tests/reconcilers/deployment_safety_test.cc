@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "model/canary.h"
 #include "tests/reconcilers/deployment_world.h"
 
 namespace stowage {
@@ -270,6 +271,19 @@ TEST(GoingBack, ToAnyRevisionThatHadCompletedNeedsNoPromotion) {
   EXPECT_EQ(world.pods(), "v1=4");
 }
 
+TEST(GoingBack, InAFullClusterGivesTheCanaryAnOldPodsPlaceWithinMaxUnavailable) {
+  for (const auto& [image, pods] : {std::pair("v1", "v1=1 v2=3"), {"v3", "v2=4 v3=1"}}) {
+    DeploymentWorld world(4);
+    world.roll_out("v1");
+    world.roll_out("v2");
+    world.spec().rollout.canaries = 1;
+    world.fill_cluster();
+    world.set_image(image);
+    world.run_for(1min);
+    EXPECT_EQ(world.pods(), pods);
+  }
+}
+
 TEST(GoingBack, ToARevisionThatCompletedAndThenCrashedStopsAtItsCanaries) {
   DeploymentWorld world(2);
   world.set_image("flap");
@@ -328,6 +342,108 @@ TEST(Evidence, IsGivenForARevertAndForNoRoutineStep) {
   const ReconcileResult<DeploymentStatus> revert = reconcile(world.observed(), world.now() + 1min);
   ASSERT_TRUE(revert.status.rollout.reverted());
   EXPECT_THAT(revert.evidence, AllOf(SizeIs(1), Each(testing::Field(&ObjectRef::version, "1"))));
+}
+
+// "v2" has replaced every pod of the proven "v1", but is not proven itself.
+DeploymentWorld& with_v2_serving(DeploymentWorld& world) {
+  world.spec().health.healthy_deadline = 20s;
+  world.roll_out("v1");
+  world.set_image("v2");
+  world.run_for(7s);
+  EXPECT_EQ(world.pods(), "v2=4");
+  return world;
+}
+
+TEST(Revert, ReturnsToARevisionThatServesThoughOneOfItsPodsHasNoNode) {
+  for (const std::int32_t canaries : {0, 1}) {
+    DeploymentWorld world(4);
+    world.spec().rollout.auto_revert = true;
+    with_v2_serving(world).spec().replicas = 5;
+    world.spec().rollout.canaries = canaries;
+    world.observed().create_backoff = Backoff{.next_try = WallTime::max()};
+    world.run_for(5s);
+    world.lose_pod("v2");
+    world.lose_pod("v2");
+    world.run_for(1min);
+    ASSERT_NE(world.status().rollout.proven, world.status().rollout.revision);
+
+    world.observed().create_backoff.reset();
+    world.set_image("crash");
+    world.run_for(3min);
+    EXPECT_EQ(world.pods(), "v2=5");
+  }
+}
+
+TEST(Revert, ReturnsToARevisionThatWasReportedCompleteAMomentBefore) {
+  for (const bool aborted : {false, true}) {
+    DeploymentWorld world(4);
+    ASSERT_EQ(name_of(with_v2_serving(world).status().state), "Complete");
+    world.spec().rollout.auto_revert = !aborted;
+    world.spec().revision_history_limit = 0;
+    world.set_image(aborted ? "crash" : "flap");
+    world.run_for(8s);
+    if (aborted) {
+      world.meta().annotations.set(abort_annotation, std::to_string(world.status().rollout.number));
+    }
+    world.run_for(3min);
+    EXPECT_EQ(world.pods(), "v2=4");
+  }
+}
+
+TEST(Revert, PassesOverARevisionThatWasReportedCompleteAndThenCrashed) {
+  DeploymentWorld world(4);
+  world.spec().health.healthy_deadline = 20s;
+  world.roll_out("v1");
+  world.set_image("late");
+  world.run_for(7s);
+  ASSERT_EQ(name_of(world.status().state), "Complete");
+  world.spec().rollout.auto_revert = true;
+  world.set_image("crash");
+  world.run_for(3min);
+  EXPECT_EQ(world.pods(), "v1=4");
+}
+
+TEST(Revert, ForgetsARevisionThatServedOnceALaterOneIsProven) {
+  DeploymentWorld world(4);
+  with_v2_serving(world).roll_out("v3");
+  world.spec().rollout.auto_revert = true;
+  world.set_image("crash");
+  world.run_for(3min);
+  EXPECT_EQ(world.pods(), "v3=4");
+}
+
+TEST(Recreate, ReplacesAMovedPodOnlyOnceItHasEnded) {
+  DeploymentWorld world(1);
+  world.spec().recreate = true;
+  world.spec().rollout.auto_revert = true;
+  world.spec().health.healthy_deadline = 20s;
+  world.roll_out("v1");
+  world.set_image("crash");
+  world.run_for(5s);
+  world.keep_terminating_pods();
+  world.run_for(1min);
+  ASSERT_THAT(world.past().new_events, Contains("PodMoved"));
+  EXPECT_EQ(world.pods(), "");
+  world.observed().pods.clear();
+  world.run_for(1s);
+  EXPECT_EQ(world.pods(), "crash=1");
+}
+
+TEST(Proving, StartsAgainForAnInstanceThatCanOnlyEstimateWhenThePodsTurnedReady) {
+  for (const std::int32_t canaries : {0, 1}) {
+    DeploymentWorld world(1);
+    world.spec().rollout = {.canaries = canaries, .auto_promote = true, .auto_revert = true};
+    world.roll_out("v1");
+    world.set_image("v2");
+    world.run_for(9s);
+    world.observed().watched_since = world.now();
+    world.run_for(9s);
+    EXPECT_EQ(name_of(world.status().state), "Proving");
+    EXPECT_EQ(world.status().rollout.in_canary(), canaries > 0);
+    world.run_for(3s);
+    EXPECT_EQ(world.pods(), "v2=1");
+    EXPECT_EQ(name_of(world.status().state), canaries > 0 ? "Proving" : "Complete");
+  }
 }
 
 }  // namespace

@@ -153,6 +153,13 @@ void DeploymentWorld::apply(const Write& write) {
             stored = share(ControllerRevision{stored->meta, renumber.number, stored->pod_template});
           },
           [&](const Delete&) {
+            const auto pod = std::ranges::find_if(observed_.pods, is_target);
+            if (slow_to_terminate_ && pod != observed_.pods.end()) {
+              Pod terminating = **pod;
+              terminating.meta.deletion_requested_at = now_;
+              *pod = share(std::move(terminating));
+              return;
+            }
             std::erase_if(observed_.pods, is_target);
             std::erase_if(revisions, is_target);
             std::erase_if(observed_.checks, is_target);

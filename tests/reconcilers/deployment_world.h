@@ -30,6 +30,7 @@ class DeploymentWorld {
   void set_image(const std::string& image);
   void add_pod(const PodBuilder& pod);
   void fill_cluster() { full_ = true; }  // No further pod finds a node.
+  void keep_terminating_pods() { slow_to_terminate_ = true; }
   void lose_pod(const std::string& image);
   void edit_pod(std::size_t index, const std::string& label, const std::string& value);
 
@@ -69,6 +70,7 @@ class DeploymentWorld {
   Observed<Deployment> observed_;
   WallTime now_ = test_epoch();
   bool full_ = false;
+  bool slow_to_terminate_ = false;
   Past past_;
 };
 

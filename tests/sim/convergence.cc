@@ -183,7 +183,7 @@ std::string business_of(const Surroundings& around, const Shared<Deployment>& de
   if (spec.replicas > 0 &&
       (is_held_by_pulls || (!tried.empty() && !works(build_of(*tried.back()->last))))) {
     const bool says_so = status.state == RolloutState::Failed || status.rollout.proven == target ||
-                         status.rollout.reverted_to == target;
+                         status.rollout.reverts_to == target;
     const bool is_held_up = count(pods, waits) > 0;
     return says_so || is_held_up ? "" : "does not read as failed";
   }
