@@ -183,7 +183,9 @@ class RolloutSync {
       const bool goes_back =
           revisions_.spec_hash == stable || revisions_.spec_hash == rollout_.proven;
       const bool was_rejected = is_marked_rejected(revisions_.at(revisions_.spec_hash));
-      const std::string revert_target = next_revert_target(rollout_, revisions_);
+      const std::string revert_target = revisions_.spec_hash == rollout_.proven
+                                            ? rollout_.proven
+                                            : next_revert_target(rollout_, revisions_);
       rollout_ = {.revision = revisions_.spec_hash,
                   .stable = goes_back ? "" : std::move(stable),
                   .proven = rollout_.proven,

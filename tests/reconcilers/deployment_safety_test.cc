@@ -412,6 +412,16 @@ TEST(Revert, ForgetsARevisionThatServedOnceALaterOneIsProven) {
   EXPECT_EQ(world.pods(), "v3=4");
 }
 
+TEST(Revert, ForgetsARevisionThatWasUndone) {
+  DeploymentWorld world(4);
+  with_v2_serving(world).set_image("v1");
+  world.run_for(1s);
+  world.spec().rollout.auto_revert = true;
+  world.set_image("crash");
+  world.run_for(3min);
+  EXPECT_EQ(world.pods(), "v1=4");
+}
+
 TEST(Recreate, ReplacesAMovedPodOnlyOnceItHasEnded) {
   DeploymentWorld world(1);
   world.spec().recreate = true;
