@@ -30,7 +30,8 @@ void visit_pod_times(PodType& pod, Visit visit) {
   visit_if_set(pod.meta.deletion_requested_at, Writer::Server, visit);
   visit_if_set(pod.started, Writer::Node, visit);
   for (auto& condition : pod.conditions) {
-    const Writer kubelet = condition.type == "Ready" ? Writer::Readiness : Writer::Node;
+    const bool is_ready = condition.type == "Ready" && condition.status == ConditionStatus::True;
+    const Writer kubelet = is_ready ? Writer::Readiness : Writer::Node;
     visit(condition.changed, condition.type == "PodScheduled" ? Writer::Server : kubelet);
   }
   for (auto& container : pod.containers) {

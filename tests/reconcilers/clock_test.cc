@@ -23,6 +23,17 @@ TEST(PodTimes, AStampThatAppearsIsTheTimeAtWhichItDid) {
   }
 }
 
+TEST(PodTimes, APodThatTurnsReadyInTheSecondThatItWasUnreadyIsReadyFromThen) {
+  PodTimes times;
+  times.observe(taken_on(0s), {}, after(1s), 0s);
+  const Shared<Pod> unready = taken_on(0s).with([](Pod& pod) {
+    set_condition(pod.conditions, {"Ready", ConditionStatus::False}, after(4s));
+  });
+  times.observe(unready, {}, after(4900ms), 0s);
+  times.observe(taken_on(0s).ready_since(after(4s)), {}, after(5400ms), 0s);
+  EXPECT_EQ(ready_since(*times.pod()), after(5s));
+}
+
 TEST(PodTimes, ARepeatedEventKeepsItsFirstTime) {
   const auto failure = [](Duration last) {
     return share(PodEvent{.reason = "Failed", .first_seen = after(-1h), .last_seen = after(last)});
