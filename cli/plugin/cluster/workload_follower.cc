@@ -9,6 +9,18 @@ namespace {
 constexpr int most_watched_workloads = 16;
 constexpr Duration workload_poll_period = 5s;
 
+Progress look_through(WorkloadWatcher& watcher) {
+  const WorkloadView view = watcher.look();
+  return progress_of(view, watcher.pod_events());
+}
+
+// The watch of the pods can lag behind that of their workload. Only a Job succeeds with fewer.
+bool has_stale_pods(const Progress& progress) {
+  return progress.outcome == Exit::Success && progress.done < progress.total &&
+         progress.kind != Kind::Job && progress.kind != Kind::StockJob &&
+         progress.kind != Kind::CronJob;
+}
+
 }  // namespace
 
 WorkloadFollower::WorkloadFollower(Session& session, const std::vector<ResolvedObject>& workloads,
@@ -33,8 +45,11 @@ void WorkloadFollower::look() {
     if (!followed.watcher) {
       followed.watcher = std::make_unique<WorkloadWatcher>(session_, followed.workload);
     }
-    const WorkloadView view = followed.watcher->look();
-    progress_[at] = progress_of(view, followed.watcher->pod_events());
+    progress_[at] = look_through(*followed.watcher);
+    if (has_stale_pods(progress_[at])) {
+      followed.watcher = std::make_unique<WorkloadWatcher>(session_, followed.workload);
+      progress_[at] = look_through(*followed.watcher);
+    }
     if (is_watched && outcome_of(progress_[at]) == Exit::Unfinished) {
       ++watched;
     } else {
