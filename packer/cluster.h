@@ -43,9 +43,10 @@ void for_each_cluster_record(Visit visit) {
 struct NodeFaultLevels {
   enum class Level {
     Sound,
-    Suspect,    // A recent rejection or move: it ranks after sound nodes.
-    Faulty,     // It ranks last.
-    Probation,  // It ranks last, and takes affected pods one at a time until one is Ready.
+    HadFailure,  // A pod has failed there: it ranks after the nodes that the pod likes as well.
+    Suspect,     // A recent rejection, eviction or move: it ranks after sound nodes.
+    Faulty,      // It ranks last.
+    Probation,   // It ranks last, and takes affected pods one at a time until one is Ready.
   };
 
   Level for_all = Level::Sound;

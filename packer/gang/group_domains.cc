@@ -18,7 +18,7 @@ struct Places {
 void add_places(Places& places, const Shape& shape, const NodeInfo& node_info) {
   const Amount now = count_fitting(shape.request, node_info.free);
   const bool sound =
-      node_info.level_for(shape.sample().pod_class->revision) == NodeFaultLevels::Level::Sound;
+      node_info.level_for(shape.sample().pod_class->revision) < NodeFaultLevels::Level::Suspect;
   places.now += now;
   places.on_sound_nodes += sound ? now : 0;
   places.if_empty += count_fitting(shape.request, node_info.node_class->allocatable);

@@ -19,8 +19,11 @@ ImageLocality::ImageLocality(Cache& cache, const Pod& pod, const PodClass& own, 
   }
   worst_.pull_ahead = has_planned_nodes() ? not_pulled_ahead : 0;
   const std::uint32_t least = hints_ != nullptr && hints_->counts_small_images ? 1 : 0;
-  // Spread asks for the emptiest node, which is seldom one that has run the image.
-  if (least == 0 && (cache.large_images.empty() || strategy == Strategy::Spread)) {
+  // Spread asks for the emptiest node, which is seldom one that has run the image. But a pod may
+  // have been moved just because another node has it.
+  const bool spreads =
+      strategy == Strategy::Spread && !pod.meta.annotations.get(tried_nodes_annotation);
+  if (least == 0 && (cache.large_images.empty() || spreads)) {
     return;
   }
   for (const Container& container : pod.containers) {

@@ -37,8 +37,8 @@ std::int64_t fault_penalty_of(const CycleState& state, const NodeInfo& node_info
     // Once every node has been tried, the one that is listed last is the least bad.
     return static_cast<std::int64_t>(Level::Faulty) + (tried.end() - place);
   }
-  return static_cast<std::int64_t>(
-      std::min(node_info.level_for(state.pod_class->revision), Level::Faulty));
+  const Level level = node_info.level_for(state.pod_class->revision);
+  return level < Level::Suspect ? 0 : static_cast<std::int64_t>(std::min(level, Level::Faulty));
 }
 
 PreferenceScore score_preferences(const CycleState& state, const NodeInfo& node_info,
@@ -46,6 +46,8 @@ PreferenceScore score_preferences(const CycleState& state, const NodeInfo& node_
   const Constraints& constraints = *state.pod->constraints;
   const ReplicaSpread& replicas = state.replica_spread;
   const bool exact = granularity == Granularity::Node;
+  const bool had_failure =
+      exact && node_info.level_for(state.pod_class->revision) == NodeFaultLevels::Level::HadFailure;
   return {.fault_penalty = exact ? fault_penalty_of(state, node_info) : 0,
           .taints = count_untolerated_soft_taints(constraints, *node_info.node),
           .affinity_penalty = -score_node_affinity(constraints, *node_info.node, granularity) -
@@ -53,6 +55,7 @@ PreferenceScore score_preferences(const CycleState& state, const NodeInfo& node_
           .skew = state.spread.soft_skew(node_info, granularity),
           .zone_crowding = crowding_beyond(replicas.zone_allowance(node_info)),
           .node_crowding = exact ? crowding_beyond(replicas.node_allowance(node_info)) : 0,
+          .had_failure = had_failure ? 1 : 0,
           .emptied = exact && node_info.emptied ? 1 : 0,
           .images = exact ? state.image_locality.score(node_info) : ImageScore()};
 }

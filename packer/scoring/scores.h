@@ -18,7 +18,8 @@ struct PreferenceScore {
   std::int64_t skew = 0;
   std::int64_t zone_crowding = 0;  // By how many replicas it would go beyond the default spread.
   std::int64_t node_crowding = 0;
-  std::int64_t emptied = 0;  // 1 if repacking has emptied it, for an autoscaler to remove.
+  std::int64_t had_failure = 0;  // 1 if a pod of its revision has failed there.
+  std::int64_t emptied = 0;      // 1 if repacking has emptied it, for an autoscaler to remove.
   ImageScore images;
   auto operator<=>(const PreferenceScore&) const = default;
 };

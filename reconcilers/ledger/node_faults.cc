@@ -84,10 +84,13 @@ std::optional<Fault> node_wide_fault(const std::string& node, const Failures& fa
 // Trying the next pod elsewhere is how the cause of any failure is found out. Packing would send it
 // to the same node, which the failure has just left with room.
 Level revision_level(const Failures& failures, bool faulty) {
-  if (!faulty) {
-    return Level::Suspect;
+  if (faulty) {
+    return std::ranges::any_of(failures, is_caused_by_node) ? Level::Probation : Level::Faulty;
   }
-  return std::ranges::any_of(failures, is_caused_by_node) ? Level::Probation : Level::Faulty;
+  const auto exited = [](const NodeFailure& failure) {
+    return failure.type == NodeFailure::Type::Failed;
+  };
+  return std::ranges::all_of(failures, exited) ? Level::HadFailure : Level::Suspect;
 }
 
 }  // namespace

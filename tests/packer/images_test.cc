@@ -45,6 +45,19 @@ TEST_F(Locality, ALargeImageIsWorthANodeAndASmallOneIsNot) {
   EXPECT_EQ(place(a_pod_of("model", "cpu=1").with(running_image("model:1"))), "large");
 }
 
+TEST_F(Locality, AppliesWithSpreadOnlyToTheReplacementOfAMovedPod) {
+  add_node("a", "cpu=8");
+  add_node("b", "cpu=8", {}, listing("model:1", 9000));
+  run("b", a_pod_of("other", "cpu=4"));
+  const auto spread = [&](PodBuilder pod) {
+    scheduler.set({pod.with(running_image("model:1")), Strategy::Spread});
+    settle();
+    return node_of(pod.build()->meta.name);
+  };
+  EXPECT_EQ(spread(a_pod("first")), "a");
+  EXPECT_EQ(spread(a_pod("moved").annotation(tried_nodes_annotation, "c")), "b");
+}
+
 TEST_F(Locality, RanksBelowTheSpreadOfReplicas) {
   add_node("a", "cpu=8", {}, listing("model:1", 9000));
   add_node("b", "cpu=8");

@@ -251,6 +251,18 @@ TEST_F(FaultyNodes, RankLastButAreNotExcluded) {
   EXPECT_EQ(order, "dcba");
 }
 
+TEST_F(FaultyNodes, OneFailureOutweighsPackingButNotASoftTaint) {
+  add_node("a", "cpu=4");
+  add_node("b", "cpu=100m");
+  Node tainted = a_node("c", "cpu=4");
+  tainted.taints.push_back({"spare", "", TaintEffect::PreferNoSchedule});
+  cluster.set(share(tainted));
+  run("a", a_pod_of("other", "cpu=1"));
+  cluster.set_fault_levels("a", {.for_all = Level::HadFailure});
+  EXPECT_EQ(place(a_pod_of("first", "cpu=100m")), "b");
+  EXPECT_EQ(place(a_pod_of("second", "cpu=100m")), "a");
+}
+
 TEST_F(FaultyNodes, OnProbationTakeOnePodAtATimeUntilOneComesUp) {
   add_node("a", "cpu=4");
   run("a", a_replica("web", 9).ready_since(test_epoch()));

@@ -41,8 +41,9 @@ TEST_F(Faults, FiveFailuresOfOneRevisionInFiveMinutesMakeOneUntilTheFirstAgesOut
 
   fail(1, NodeFailure::Type::Failed, "web", 2min);
   const NodeFaultState state = verdict_at(2min);
-  EXPECT_THAT(state.fault_levels.by_revision, ElementsAre(testing::Pair("db-rev", Level::Suspect),
-                                                          testing::Pair("web-rev", Level::Faulty)));
+  EXPECT_THAT(state.fault_levels.by_revision,
+              ElementsAre(testing::Pair("db-rev", Level::HadFailure),
+                          testing::Pair("web-rev", Level::Faulty)));
   EXPECT_EQ(summarize(state.faults),
             (FaultSummary{"web", "5 pods failed within 5m (Why)", "2027-01-15T08:05:00Z"}));
   EXPECT_EQ(state.changes_at, test_epoch() + 5min);
@@ -52,7 +53,7 @@ TEST_F(Faults, FiveFailuresOfOneRevisionInFiveMinutesMakeOneUntilTheFirstAgesOut
 TEST_F(Faults, OneFailureSendsTheRetryToAnotherNode) {
   fail(1, NodeFailure::Type::Failed, "web");
   EXPECT_THAT(verdict_at(0s).fault_levels.by_revision,
-              ElementsAre(testing::Pair("web-rev", Level::Suspect)));
+              ElementsAre(testing::Pair("web-rev", Level::HadFailure)));
   EXPECT_EQ(verdict_at(5min).fault_levels, NodeFaultLevels{});
 }
 
