@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "reconcilers/health/pull_failure.h"
+
 namespace stowage {
 namespace {
 
@@ -14,6 +16,15 @@ constexpr std::size_t nodes_to_show_slowness = 2;
 Duration time_taken(const Pod& pod, Stage stage, WallTime past, Duration min_ready) {
   return stage == Stage::Starting ? available_from(pod, min_ready).value_or(past) - past
                                   : past - bound_since(pod).value_or(past);
+}
+
+bool has_one_platform(const Cluster& cluster) {
+  const auto platform = [](const Shared<Node>& node) {
+    const Labels& labels = node->meta.labels;
+    return std::pair(labels.get("kubernetes.io/os"), labels.get("kubernetes.io/arch"));
+  };
+  const std::vector<Shared<Node>> nodes = cluster.nodes();
+  return std::ranges::adjacent_find(nodes, std::not_equal_to<>(), platform) == nodes.end();
 }
 
 // Init containers must be safe to run again, so only their time counts. A service mesh gives every
@@ -168,6 +179,12 @@ HealthAction ActionChooser::choose_for_pull_error(TimedPod& timed) {
       (!input_.policy.denied_pull_gets_pull_deadline || timed.fetch_overdue)) {
     return reject(Stage::PullError);
   }
+  // Among nodes of several platforms, the ones that were tried say nothing about the rest.
+  if (is_for_another_platform(timed.health.cause) && may_move(timed.health) &&
+      has_one_platform(input_.cluster)) {
+    timed.health.stage = Stage::BadImage;
+    return reject(Stage::BadImage);
+  }
   return report_as_fetching(timed);
 }
 
@@ -177,7 +194,7 @@ HealthAction ActionChooser::choose_for_node_or_template(const TimedPod& timed) {
   const std::set<std::string>& failing = siblings_at(health.stage).failing_nodes;
   if (failing.size() >= (visible ? nodes_to_show_failure : nodes_to_show_slowness) &&
       !sibling_passed_since_bind(health)) {
-    const HealthAction verdict = reject(health.stage);
+    const HealthAction verdict = may_move(health) ? reject(health.stage) : HealthAction::Report;
     // Unless a revert deletes it, the pod would stay for good, although its siblings show that some
     // nodes can run it.
     const bool stays = verdict == HealthAction::Report || !input_.revert_follows;

@@ -23,19 +23,23 @@ bool is_down_after_early_crash(const Pod& pod) {
 }
 
 // The node controller marks a silent node's pods as not ready, and leaves their containers as they
-// were. The pod's watch can show that before the node's does.
-bool is_marked_by_node_controller(const Pod& pod) {
+// were. The pod's watch can show that before the node's does, though not by long.
+bool is_just_marked_by_node_controller(const Pod& pod, WallTime now,
+                                       std::optional<WallTime>& wake_at) {
+  constexpr Duration longest_lag = 1min;
   const Condition* ready = find_condition(pod.conditions, "Ready");
+  const auto is_up = [](const Container& container) {
+    return container.ready || container.role == ContainerRole::Init;
+  };
   return ready != nullptr && ready->status == ConditionStatus::False &&
-         ready->reason != "ReadinessGatesNotReady" &&
-         std::ranges::all_of(pod.containers, [](const Container& container) {
-           return container.ready || container.role == ContainerRole::Init;
-         });
+         ready->reason != "ReadinessGatesNotReady" && std::ranges::all_of(pod.containers, is_up) &&
+         !is_due_or_wake(ready->changed + longest_lag, now, wake_at);
 }
 
-bool on_ready_node(const Pod& pod, const Cluster& cluster) {
+bool on_ready_node(const Pod& pod, const Cluster& cluster, WallTime now,
+                   std::optional<WallTime>& wake_at) {
   const Shared<Node> node = cluster.node(pod.node);
-  return node && node->ready && !is_marked_by_node_controller(pod);
+  return node && node->ready && !is_just_marked_by_node_controller(pod, now, wake_at);
 }
 
 // The active pods that have yet to pass.
@@ -64,7 +68,7 @@ PodsToJudge select_pods_to_judge(const HealthInput& input, WallTime now,
     }
     TimedPod timed =
         crashed_after_passing ? time_pod_anew(pod, input, now) : time_pod(pod, input, now);
-    if (bound && !on_ready_node(*pod, input.cluster)) {
+    if (bound && !on_ready_node(*pod, input.cluster, now, wake_at)) {
       timed.pod_record.node_not_ready = true;
       timed.pod_record.node_returned.reset();
       to_judge.node_not_ready.push_back(std::move(timed));

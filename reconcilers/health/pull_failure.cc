@@ -75,9 +75,7 @@ bool ends_with_denial(std::string_view answer) {
 
 PullFault classify_answer(std::string_view answer) {
   if (says_image_not_found(answer) ||
-      mentions(answer,
-               {"manifest unknown", "name unknown", "was deleted or has expired",
-                "no match for platform", "no image found in ", "no matching manifest for "}) ||
+      mentions(answer, {"manifest unknown", "name unknown", "was deleted or has expired"}) ||
       (mentions(answer, {"reading manifest", "manifest for "}) &&
        mentions(answer, {"not found", "statuscode: 404"}))) {
     return PullFault::NotFound;
@@ -134,6 +132,11 @@ PullFault classify_pull_failure(std::string_view cause) {
     fault = own == PullFault::NotFound ? own : fault;
   }
   return fault;
+}
+
+bool is_for_another_platform(std::string_view cause) {
+  return mentions(cause,
+                  {"no match for platform", "no image found in ", "no matching manifest for "});
 }
 
 Stage stage_for(PullFault fault) {

@@ -12,4 +12,7 @@ namespace stowage {
 
 [[nodiscard]] Stage stage_for(PullFault fault);
 
+// Whether the tag has no image for the node's architecture or operating system.
+[[nodiscard]] bool is_for_another_platform(std::string_view cause);
+
 }  // namespace stowage

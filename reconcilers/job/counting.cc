@@ -81,12 +81,16 @@ void count_failure(const JobSpec& spec, const TrackedPod& tracked, FailureAction
   }
 }
 
-// A kubelet that restarts admits its pods again, and may reject one that was running. That wipes
-// the containers' statuses, so the record of health may be all that shows it.
-bool was_rejected_before_it_ran(const Pod& pod, const HealthRecord& health) {
-  const bool had_passed =
-      bound_since(pod) < health.passed_before && pod_record_of(pod, health) == nullptr;
-  return was_rejected(pod) && !had_passed && !has_started_container(pod, {});
+// A kubelet that restarts admits its pods again, and may reject one that was running. Of the pod's
+// status it keeps only the start time, so an Event or the record of health must show that it ran.
+bool was_rejected_before_it_ran(const Pod& pod, const HealthRecord& health,
+                                const EventsByPod& events) {
+  if (!was_rejected(pod)) {
+    return false;
+  }
+  const bool had_passed = pod.started && *pod.started - timestamp_slack <= health.passed_before &&
+                          pod_record_of(pod, health) == nullptr;
+  return !had_passed && !has_started_container(pod, events_of(pod, events));
 }
 
 const Container* find_start_error(const Pod& pod) {
@@ -167,11 +171,11 @@ using EndedPods = std::vector<std::pair<WallTime, TrackedPod>>;
 
 // For gangRestart Whole: closes the other members, and leaves one failure in `ended`. That is the
 // first, unless another one fails the Job.
-void restart_whole_gang(const JobSpec& spec, const HealthRecord& health, PodTracker& tracker,
-                        EndedPods& ended) {
+void restart_whole_gang(const JobSpec& spec, const HealthRecord& health, const EventsByPod& events,
+                        PodTracker& tracker, EndedPods& ended) {
   const auto has_failed = [&](const EndedPods::value_type& entry) {
     const Pod& pod = *entry.second.pod;
-    return pod.phase != Phase::Succeeded && !was_rejected_before_it_ran(pod, health);
+    return pod.phase != Phase::Succeeded && !was_rejected_before_it_ran(pod, health, events);
   };
   auto cause = std::ranges::find_if(ended, [&](const auto& entry) {
     return has_failed(entry) &&
@@ -190,8 +194,8 @@ void restart_whole_gang(const JobSpec& spec, const HealthRecord& health, PodTrac
 
 }  // namespace
 
-std::optional<std::string> count_ended(const JobSpec& spec, PodTracker& tracker, JobStatus& status,
-                                       WallTime now) {
+std::optional<std::string> count_ended(const JobSpec& spec, const EventsByPod& events,
+                                       PodTracker& tracker, JobStatus& status, WallTime now) {
   if (spec.indexed) {
     drop_indexes_out_of_range(spec, tracker, status);
   }
@@ -213,14 +217,14 @@ std::optional<std::string> count_ended(const JobSpec& spec, PodTracker& tracker,
   std::stable_sort(ended.begin(), ended.end(),
                    [&](const auto& a, const auto& b) { return order(a) < order(b); });
   if (spec.gang && spec.gang_restart == GangRestart::Whole) {
-    restart_whole_gang(spec, status.health, tracker, ended);
+    restart_whole_gang(spec, status.health, events, tracker, ended);
   }
 
   std::optional<std::string> fatal;
   for (const auto& [at, tracked] : ended) {
     if (tracked.pod->phase == Phase::Succeeded) {
       count_success(tracked, status);
-    } else if (was_rejected_before_it_ran(*tracked.pod, status.health)) {
+    } else if (was_rejected_before_it_ran(*tracked.pod, status.health, events)) {
       record_rejection(tracked, tracker, status, now);
     } else if (!repeats_start_error(tracked, status)) {
       if (!status.rejections && find_start_error(*tracked.pod) != nullptr) {

@@ -18,7 +18,7 @@ std::size_t gang_size(const Job& job, const std::vector<Shared<Pod>>& pods) {
   // Pods that have ended shrink the gang at once, without waiting for the status.
   job::PodTracker tracker(job, pods);
   JobStatus status = job.status;
-  job::count_ended(job.spec, tracker, status, WallTime::max() - longest_duration);
+  job::count_ended(job.spec, {}, tracker, status, WallTime::max() - longest_duration);
   return static_cast<std::size_t>(
       std::max<std::int64_t>(1, job::wanted_pods(job.spec, status, tracker)));
 }

@@ -164,7 +164,8 @@ std::vector<PodHealth> sync_job(const Observed<Job>& observed, PodTracker& track
                                 ReconcileResult<JobStatus>& result, WallTime now) {
   const JobSpec& spec = observed.workload->spec;
   record_start_times(spec, tracker, result, now);
-  const std::optional<std::string> fatal = count_ended(spec, tracker, result.status, now);
+  const std::optional<std::string> fatal =
+      count_ended(spec, observed.events, tracker, result.status, now);
 
   std::optional<JobOutcome> outcome = recorded_outcome(result.status);
   if (!outcome) {

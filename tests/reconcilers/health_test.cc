@@ -236,7 +236,42 @@ TEST(Health, JudgesNoPodThatTheNodeControllerMarkedUnreadyThoughItsNodeStillLook
       set_condition(pod.conditions, {"Ready", ConditionStatus::False, why}, after(1h));
     }));
     EXPECT_EQ(fixture.judge(1h), finding);
+    fixture.at(61min);
+    EXPECT_EQ(fixture.judge(72min), "Starting Reject") << "its node has stayed ready";
   }
+}
+
+TEST(Health, RejectsAnImageForAnotherPlatformOnlyIfAllNodesHaveThatOfItsPod) {
+  for (const char* cause : {"no match for platform in manifest: not found",
+                            "choosing image instance: no image found in image index for "
+                            "architecture \"amd64\", variant \"\", OS \"linux\""}) {
+    for (const bool is_mixed : {false, true}) {
+      HealthFixture fixture("a");
+      Node other = a_node("b", "cpu=4");
+      other.cordoned = true;
+      if (is_mixed) {
+        other.meta.labels.set("kubernetes.io/arch", "arm64");
+      }
+      fixture.set_node(other);
+      fixture.put_failing_pull("p", "a", cause, 2min);
+      EXPECT_EQ(fixture.judge(3min), is_mixed ? "PullError Wait" : "BadImage Reject") << cause;
+    }
+  }
+}
+
+TEST(Health, FailsNoJobWhosePodsOnThreeNodesHaveEachInitializedForLong) {
+  HealthFixture fixture("a,b,c,d");
+  fixture.run_to_completion();
+  for (const char* node : {"a", "b", "c"}) {
+    fixture.put(HealthFixture::waiting(node, node, "ImagePullBackOff").with([](Pod& pod) {
+      pod.containers.insert(pod.containers.begin(),
+                            {.name = "init",
+                             .role = ContainerRole::Init,
+                             .state = Exited{0, "", after(0s), after(5min)}});
+    }));
+    fixture.event(node, "Failed", std::string("Failed to pull image: ") + no_such_tag, 1h);
+  }
+  EXPECT_EQ(fixture.judge(1h, "a"), "BadImage Report");
 }
 
 TEST(Health, TreatsAPostStartHookAsItDoesAnInitContainer) {

@@ -65,7 +65,7 @@ TEST(PullFailure, OfContainerd) {
       {not_found + pulling("failed to copy: httpReadSeeker: failed open: could not fetch content "
                            "descriptor sha256:1 (application/json) from remote: not found"),
        Other},
-      {not_found + pulling("no match for platform in manifest: not found"), NotFound},
+      {not_found + pulling("no match for platform in manifest: not found"), Other},
       {not_found + pulling("lease \"1-a\": not found"), Other},
       {not_found + pulling("blob sha256:1 expected at /var/lib/x: blob not found: not found"),
        Other},
@@ -116,9 +116,6 @@ TEST(PullFailure, OfCriO) {
        Other},
       {reading_manifest("denied"), Denied},
       {"[" + reading_manifest("denied") + ", " + reading_manifest("unauthorized") + "]", Denied},
-      {"choosing image instance: no image found in image index for architecture \"amd64\", variant "
-       "\"\", OS \"linux\"",
-       NotFound},
       {"unable to pull image or OCI artifact: pull image err: " +
            reading_manifest("denied: no access") + "; artifact err: get manifest: manifest unknown",
        Denied},

@@ -368,18 +368,28 @@ TEST(StartErrors, CountAsInStockOnASecondNodeOrInASecondRound) {
 }
 
 TEST(Rejection, OfAPodThatHadRunCountsAsAFailure) {
-  for (const bool status_is_wiped : {false, true}) {
+  for (const bool has_passed : {false, true}) {
     World world({.backoff_limit = 0});
     start_active(world);
-    world.pass(status_is_wiped ? 1min : 1s);
+    world.pass(has_passed ? 1min : 1s);
     const Shared<Pod> pod = world.active()[0];
     world.reject(pod);
-    if (status_is_wiped) {
-      world.edit_pod(pod, [](Pod& edited) { edited.containers.back().state = Waiting{}; });
+    Observed<Job> observed = world.observe();
+    if (!has_passed) {
+      observed.events[pod->meta.uid] = {
+          share(PodEvent{.container = pod->containers.back().name, .reason = "Started"})};
     }
-    EXPECT_EQ(settled(world).reason("Failed"), "BackoffLimitExceeded");
-    EXPECT_EQ(world.created(), 1U);
+    EXPECT_EQ(reconcile(observed, world.now()).status.failed, 1);
   }
+}
+
+TEST(Rejection, OfAPodThatWaitedWhileOthersRanIsNoFailure) {
+  World world({.parallelism = 2, .completions = 2, .backoff_limit = 0});
+  const std::vector<Shared<Pod>> pods = settled(world).active();
+  world.start(pods[0]);
+  world.pass(1min);
+  world.reject(pods[1]);
+  EXPECT_EQ(settled(world).status().failed, 0);
 }
 
 }  // namespace

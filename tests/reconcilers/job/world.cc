@@ -170,6 +170,7 @@ void World::start(const Shared<Pod>& pod, const std::string& node) {
   bind(pod, node);
   edit_pod(pod, [&](Pod& edited) {
     edited.phase = Phase::Running;
+    edited.started = edited.started.value_or(now_);
     edited.containers.back().state = Running{now_};
     set_condition(edited.conditions, {"Ready", ConditionStatus::True}, now_);
   });
@@ -185,8 +186,12 @@ void World::finish(const Shared<Pod>& pod, std::int32_t exit_code) {
 
 void World::reject(const Shared<Pod>& pod) {
   bind(pod);
-  edit_pod(pod, [](Pod& edited) {
+  edit_pod(pod, [this](Pod& edited) {
     edited.phase = Phase::Failed;
+    edited.started = edited.started.value_or(now_);
+    // A kubelet replaces the whole status.
+    edited.conditions.clear();
+    edited.containers.back().state = Waiting{};
     edited.reason = "OutOfcpu";
     edited.message = "Pod was rejected: Node didn't have enough resource: cpu";
   });

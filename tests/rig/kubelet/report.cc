@@ -136,7 +136,9 @@ void Reporter::status(const Pod& pod, const PodReport& report) {
                                     {"reason", Json(report.reason).unless_empty()},
                                     {"message", Json(report.message).unless_empty()},
                                     {"startTime", start_time_}};
-  if (!report.rejected) {
+  if (report.rejected) {
+    members.emplace_back("conditions", Json::raw("null"));  // Even PodScheduled goes.
+  } else {
     members.insert(members.end(), {{"conditions", conditions(pod, report)},
                                    {"podIP", Json(report.address).unless_empty()},
                                    {"initContainerStatuses", container_status_list(report, false)},
