@@ -6472,8 +6472,8 @@ spec:
                       promotion, once all its canaries have stayed available, without a restart, for `minReadySeconds`
                       and a short proving time.'}
                   autoRevert: {type: boolean, description: 'When a new revision is rejected, returns the
-                      pods to the last revision that was proven to work. `spec` is not changed. With this
-                      setting, a rollout is complete only once its revision is proven.'}
+                      pods to the last revision that worked. `spec` is not changed. With this setting,
+                      a rollout is complete only once its revision is proven.'}
                   pullAhead: {type: boolean, description: 'Pulls a new revision''s images on the nodes
                       that its pods will go to, and stops no available pod before that is done. The default
                       is the operator''s `--pull-ahead`, which is on.'}
@@ -6574,7 +6574,7 @@ spec:
                   revertsTo: {type: string, description: 'The revision that a revert returns the pods
                       to, if that is not `provenRevision`.'}
                   provenRevision: {type: string, description: The last revision that was fully rolled
-                      out and stayed available. A revert returns to it.}
+                      out and stayed available. A revert returns to it unless `revertsTo` names another.}
                   rejection: {type: string, description: 'Why `revision` was reverted, if it was.'}
                   availableTime: {type: string, format: date-time, description: When all the pods of `revision`
                       were first available.}

@@ -232,7 +232,7 @@ spec:
                       description: Promotes each step that would wait for a promotion, once all its canaries have stayed available, without a restart, for `minReadySeconds` and a short proving time.
                     autoRevert:
                       type: boolean
-                      description: When a new revision is rejected, returns the pods to the last revision that was proven to work. `spec` is not changed. With this setting, a rollout is complete only once its revision is proven.
+                      description: When a new revision is rejected, returns the pods to the last revision that worked. `spec` is not changed. With this setting, a rollout is complete only once its revision is proven.
                     pullAhead:
                       type: boolean
                       description: Pulls a new revision's images on the nodes that its pods will go to, and stops no available pod before that is done. The default is the operator's `--pull-ahead`, which is on.
@@ -289,7 +289,7 @@ spec:
                     step: {type: integer, format: int32, description: "Which of `spec.rollout.steps` the rollout is at, counted from 1."}
                     holdStartTime: {type: string, format: date-time, description: When the hold of that step began.}
                     revertsTo: {type: string, description: "The revision that a revert returns the pods to, if that is not `provenRevision`."}
-                    provenRevision: {type: string, description: The last revision that was fully rolled out and stayed available. A revert returns to it.}
+                    provenRevision: {type: string, description: The last revision that was fully rolled out and stayed available. A revert returns to it unless `revertsTo` names another.}
                     rejection: {type: string, description: "Why `revision` was reverted, if it was."}
                     availableTime: {type: string, format: date-time, description: When all the pods of `revision` were first available.}
                     completionTime: {type: string, format: date-time, description: "When the rollout was first reported as complete. With `autoRevert`, that is when the revision was proven."}

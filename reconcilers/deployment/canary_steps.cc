@@ -95,9 +95,10 @@ class CanaryStepSync {
     }
     // A node's clock may have been set since its pod started, which spoils the estimate of how long
     // the pod had been ready when this instance first saw it.
-    progress_.proving =
+    progress_.watching =
         !is_due_or_wake(observed_.watched_since + proving_time, now_, progress_.wake_at);
-    return !progress_.proving;
+    progress_.proving = progress_.watching;
+    return !progress_.watching;
   }
 
   StepWait find_wait(const CanaryStep& step, const Shared<Job>& check) {

@@ -144,20 +144,29 @@ class ReplicaManager {
   }
 
   // Whoever chose Recreate wants no further copy to run, and stock would not have moved the pod.
-  [[nodiscard]] std::int64_t moved_pods_still_running(const RevisionPods& revision_pods) const {
+  // Returns how many replacements have to wait.
+  std::int64_t wait_for_moved_pods(const RevisionPods& revision_pods) {
     const HealthRecord& record = health_.record;
-    if (!deployment_.spec.recreate || (record.moves.empty() && record.confirmed.empty())) {
+    if (!deployment_.spec.recreate || revision_pods.count() >= revision_pods.size ||
+        (record.moves.empty() && record.confirmed.empty())) {
       return 0;
     }
-    return std::ranges::count_if(revision_pods.terminating, [&](const Shared<Pod>& pod) {
-      return has_started_container(*pod, events_of(*pod, observed_.events));
-    });
+    std::int64_t running = 0;
+    for (const Shared<Pod>& pod : revision_pods.terminating) {
+      if (has_started_container(*pod, events_of(*pod, observed_.events)) && ++running == 1) {
+        result_.failure = replica_failure(
+            "MovedPodRunning",
+            fmt::format("The strategy is Recreate, and pod {} has yet to end on node {}",
+                        pod->meta.name, pod->node));
+      }
+    }
+    return running;
   }
 
   void create_missing(const RevisionPods& revision_pods, const FailedPodStreak& streak) {
-    const std::int64_t missing = std::min(
-        revision_pods.size - revision_pods.count() - moved_pods_still_running(revision_pods),
-        creates_left_);
+    const std::int64_t missing =
+        std::min(revision_pods.size - revision_pods.count() - wait_for_moved_pods(revision_pods),
+                 creates_left_);
     if (missing <= 0 || !revision_pods.pod_template ||
         displacement_.revisions_on_hold.contains(revision_pods.hash) || waits_for_stock_pods()) {
       return;

@@ -32,6 +32,9 @@ struct RevisionPods {
   [[nodiscard]] RevisionOutcome outcome() const {
     return (revision ? outcome_of(*revision) : std::nullopt).value_or(RevisionOutcome::Started);
   }
+  [[nodiscard]] bool is_marked_rejected() const {
+    return revision && revision->meta.annotations.get(rejected_annotation);
+  }
   [[nodiscard]] std::int64_t number() const { return revision ? revision->number : 0; }
 };
 

@@ -8,6 +8,7 @@
 #include "reconcilers/deployment/history.h"
 #include "reconcilers/deployment/progress.h"
 #include "reconcilers/deployment/pull_ahead.h"
+#include "reconcilers/deployment/revert_target.h"
 #include "reconcilers/health/stage.h"
 #include "reconcilers/wake.h"
 
@@ -41,11 +42,6 @@ HealthRecord record_for_another_revision(const HealthRecord& before, const Revis
   return record;
 }
 
-bool is_marked_rejected(const RevisionPods& revision_pods) {
-  return revision_pods.revision &&
-         revision_pods.revision->meta.annotations.get(rejected_annotation);
-}
-
 // What keeps serving beside a new revision's canaries. Empty if there is nothing to protect.
 std::string stable_revision(const RolloutRecord& before, const Revisions& revisions) {
   if (before.reverted()) {
@@ -63,20 +59,6 @@ std::string stable_revision(const RolloutRecord& before, const Revisions& revisi
     }
   }
   return largest == nullptr ? "" : largest->hash;
-}
-
-// Where a revert of the next rollout goes. A revision can serve for weeks and never be proven, such
-// as while one of its pods has no node, and then the proven one would be a step too far back.
-std::string next_revert_target(const RolloutRecord& before, const Revisions& revisions) {
-  const RevisionPods& last = revisions.at(before.target());
-  if (before.reverted()) {
-    return last.passed > 0 ? last.hash : before.proven;
-  }
-  const bool serves_alone =
-      2 * last.passed > last.bound() && last.available == revisions.sum(&RevisionPods::available);
-  return !before.in_canary() && !is_marked_rejected(last) && (before.completed || serves_alone)
-             ? last.hash
-             : before.revert_target();
 }
 
 bool has_started_pod(const RevisionPods& revision_pods) {
@@ -111,7 +93,7 @@ class RolloutSync {
 
   RolloutProgress run() && {
     start_rollout_if_template_changed();
-    check_revert_target();
+    update_revert_target(revisions_, rollout_);
     rollout_.has_run =
         !is_proven() && (rollout_.has_run || has_started_pod(revisions_.at(rollout_.revision)));
     assess_target();
@@ -162,37 +144,21 @@ class RolloutSync {
     return target().passed;
   }
 
-  void set_revert_target(const std::string& hash) {
-    rollout_.reverts_to = hash == rollout_.proven || hash == rollout_.revision ? "" : hash;
-  }
-
-  // One that is not proven may turn out to crash, or may have been deleted from the history.
-  void check_revert_target() {
-    const RevisionPods& earlier = revisions_.at(rollout_.revert_target());
-    const auto restarted = [](const Shared<Pod>& pod) { return has_restarted(*pod); };
-    if (!rollout_.reverted() &&
-        (!earlier.pod_template ||
-         (earlier.passed == 0 && std::ranges::any_of(earlier.active, restarted)))) {
-      rollout_.reverts_to.clear();
-    }
-  }
-
   void start_rollout_if_template_changed() {
     if (rollout_.revision != revisions_.spec_hash && !spec_.paused) {
       std::string stable = stable_revision(rollout_, revisions_);
       const bool goes_back =
           revisions_.spec_hash == stable || revisions_.spec_hash == rollout_.proven;
-      const bool was_rejected = is_marked_rejected(revisions_.at(revisions_.spec_hash));
-      const std::string revert_target = revisions_.spec_hash == rollout_.proven
-                                            ? rollout_.proven
-                                            : next_revert_target(rollout_, revisions_);
+      const bool was_rejected = revisions_.at(revisions_.spec_hash).is_marked_rejected();
+      const std::string revert_target =
+          rollout_.completed ? rollout_.revision : rollout_.revert_target();
       rollout_ = {.revision = revisions_.spec_hash,
                   .stable = goes_back ? "" : std::move(stable),
                   .proven = rollout_.proven,
                   .promotion_is_stale = was_rejected && promotion() == revisions_.spec_hash,
                   .sized_for = rollout_.sized_for,
                   .sizes = rollout_.sizes};
-      set_revert_target(revert_target);
+      set_revert_target(revert_target, rollout_);
     }
     if (!rollout_.revision.empty()) {
       rollout_.number = newest_number(revisions_, rollout_.revision);
@@ -232,8 +198,8 @@ class RolloutSync {
     const bool done =
         progress_.settled && (!needs_proof() || count_passed_pods() == spec_.replicas);
     // A check has its own deadlines, once it can start.
-    const bool waits =
-        progress_.step_wait != StepWait::None && !check_refusal(observed_, progress_);
+    const bool waits = progress_.watching || (progress_.step_wait != StepWait::None &&
+                                              !check_refusal(observed_, progress_));
     if (rollout_.completed || waits || progress_.check_failure || done ||
         waits_only_for_pulls(progress_, target()) || waits_only_for_gates(target())) {
       rollout_.last_progress.reset();
@@ -327,7 +293,7 @@ class RolloutSync {
 
   void revert(std::string_view rejection, const std::string& destination) {
     rollout_.rejection = rejection;
-    set_revert_target(destination);
+    set_revert_target(destination, rollout_);
     leave_canary_steps(rollout_);
     rollout_.last_progress.reset();
     progress_.failure.reset();

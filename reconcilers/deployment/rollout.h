@@ -24,6 +24,7 @@ struct RolloutProgress {
   Assessment health;      // Of the pods of rollout.target().
   bool settled = false;   // The target revision has all the pods, and all are available.
   bool proving = false;   // Its pods or canaries are available, and must stay so before it goes on.
+  bool watching = false;  // Its step waits only until this instance has watched for long enough.
   StepWait step_wait = StepWait::None;
   std::optional<RolloutFailure> check_failure;
   const PullProgress* awaited_pulls = nullptr;  // Set while old pods are held for them.

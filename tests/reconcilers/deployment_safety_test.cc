@@ -412,10 +412,45 @@ TEST(Revert, ForgetsARevisionThatServedOnceALaterOneIsProven) {
   EXPECT_EQ(world.pods(), "v3=4");
 }
 
+TEST(Revert, PassesOverARevisionThatWasReportedCompleteAndServesNothing) {
+  DeploymentWorld world(4);
+  with_v2_serving(world).break_image("v2");
+  world.run_for(2s);
+  world.spec().rollout.auto_revert = true;
+  world.set_image("crash");
+  world.run_for(3min);
+  EXPECT_EQ(world.pods(), "v1=4");
+}
+
+TEST(Revert, ReturnsToARevisionThatWasDownForAMomentBesideTheCanary) {
+  DeploymentWorld world(4);
+  with_v2_serving(world).spec().rollout = {.canaries = 1, .auto_revert = true};
+  world.set_image("crash");
+  world.break_image("v2");
+  world.run_for(2s);
+  world.break_image("");
+  world.run_for(3min);
+  EXPECT_EQ(world.pods(), "v2=4");
+}
+
+TEST(Revert, ReturnsToTheSameRevisionTwiceInQuickSuccession) {
+  DeploymentWorld world(4);
+  with_v2_serving(world);
+  for (const char* image : {"crash", "huge"}) {
+    world.set_image(image);
+    world.run_for(1s);
+    world.meta().annotations.set(abort_annotation, std::to_string(world.status().rollout.number));
+    world.run_for(1s);
+  }
+  world.run_for(1min);
+  EXPECT_EQ(world.pods(), "v2=4");
+}
+
 TEST(Revert, ForgetsARevisionThatWasUndone) {
   DeploymentWorld world(4);
   with_v2_serving(world).set_image("v1");
-  world.run_for(1s);
+  world.run_for(3s);
+  EXPECT_EQ(world.status().rollout.reverts_to, "");
   world.spec().rollout.auto_revert = true;
   world.set_image("crash");
   world.run_for(3min);
@@ -434,6 +469,8 @@ TEST(Recreate, ReplacesAMovedPodOnlyOnceItHasEnded) {
   world.run_for(1min);
   ASSERT_THAT(world.past().new_events, Contains("PodMoved"));
   EXPECT_EQ(world.pods(), "");
+  EXPECT_THAT(world.condition("ReplicaFailure").message,
+              HasSubstr(world.observed().pods.at(0)->meta.name));
   world.observed().pods.clear();
   world.run_for(1s);
   EXPECT_EQ(world.pods(), "crash=1");
@@ -454,6 +491,18 @@ TEST(Proving, StartsAgainForAnInstanceThatCanOnlyEstimateWhenThePodsTurnedReady)
     EXPECT_EQ(world.pods(), "v2=1");
     EXPECT_EQ(name_of(world.status().state), canaries > 0 ? "Proving" : "Complete");
   }
+}
+
+TEST(Proving, ThatStartsAgainAfterALongOutageIsNoLackOfProgress) {
+  DeploymentWorld world(1);
+  world.spec().rollout = {.canaries = 1, .auto_promote = true};
+  world.spec().progress_deadline = 20s;
+  world.roll_out("v1");
+  world.set_image("v2");
+  world.run_for(5s);
+  Observed<Deployment> observed = world.observed();
+  observed.watched_since = world.now() + 1h;
+  EXPECT_EQ(name_of(reconcile(observed, observed.watched_since).status.state), "Proving");
 }
 
 }  // namespace

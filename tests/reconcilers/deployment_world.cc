@@ -256,7 +256,8 @@ void DeploymentWorld::run_kubelet(Pod& pod) const {
     if (main.restarts > 0) {
       main.last_exit = Exited{1, "Error", restart - period, restart - 2s};
     }
-    main.ready = main.image != "crash" && main.image != "evicted" && (flaps ? !down : now_ > start);
+    main.ready = main.image != "crash" && main.image != broken_image_ && main.image != "evicted" &&
+                 (flaps ? !down : now_ > start);
     pod.phase = Phase::Running;
     set_condition(pod.conditions, {"Ready", condition_status_of(main.ready)}, now_);
   }

@@ -30,6 +30,7 @@ class DeploymentWorld {
   void set_image(const std::string& image);
   void add_pod(const PodBuilder& pod);
   void fill_cluster() { full_ = true; }  // No further pod finds a node.
+  void break_image(const std::string& image) { broken_image_ = image; }  // Its pods are unready.
   void keep_terminating_pods() { slow_to_terminate_ = true; }
   void lose_pod(const std::string& image);
   void edit_pod(std::size_t index, const std::string& label, const std::string& value);
@@ -69,6 +70,7 @@ class DeploymentWorld {
   Cluster cluster_;
   Observed<Deployment> observed_;
   WallTime now_ = test_epoch();
+  std::string broken_image_;
   bool full_ = false;
   bool slow_to_terminate_ = false;
   Past past_;

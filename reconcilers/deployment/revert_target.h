@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "reconcilers/deployment/revisions.h"
+
+namespace stowage {
+
+// A revert goes to the proven revision, unless a later one was reported as complete or is serving.
+// A revision can serve for weeks and never be proven, such as while one of its pods has no node.
+
+void set_revert_target(const std::string& hash, RolloutRecord& rollout);
+
+// Gives up a target that has stopped working, and takes up an old revision that serves. The target
+// is stored because the rollout may have replaced all its pods by the time of the revert.
+void update_revert_target(const Revisions& revisions, RolloutRecord& rollout);
+
+}  // namespace stowage
