@@ -11,8 +11,12 @@ namespace stowage {
 
 void set_revert_target(const std::string& hash, RolloutRecord& rollout);
 
-// Gives up a target that has stopped working, and takes up an old revision that serves. The target
-// is stored because the rollout may have replaced all its pods by the time of the revert.
+// For the rollout that follows. It is stored, since that rollout may have replaced all the
+// revision's pods by the time of the revert.
+[[nodiscard]] std::string next_revert_target(const Revisions& revisions,
+                                             const RolloutRecord& ending);
+
+// Gives up a target that has stopped working, and takes up one that serves beside the canaries.
 void update_revert_target(const Revisions& revisions, RolloutRecord& rollout);
 
 }  // namespace stowage

@@ -150,8 +150,7 @@ class RolloutSync {
       const bool goes_back =
           revisions_.spec_hash == stable || revisions_.spec_hash == rollout_.proven;
       const bool was_rejected = revisions_.at(revisions_.spec_hash).is_marked_rejected();
-      const std::string revert_target =
-          rollout_.completed ? rollout_.revision : rollout_.revert_target();
+      const std::string revert_target = next_revert_target(revisions_, rollout_);
       rollout_ = {.revision = revisions_.spec_hash,
                   .stable = goes_back ? "" : std::move(stable),
                   .proven = rollout_.proven,

@@ -446,6 +446,48 @@ TEST(Revert, ReturnsToTheSameRevisionTwiceInQuickSuccession) {
   EXPECT_EQ(world.pods(), "v2=4");
 }
 
+TEST(Revert, NeverGoesToCanariesThatNobodyPromoted) {
+  DeploymentWorld world(4);
+  world.spec().health.healthy_deadline = 20s;
+  world.roll_out("v1");
+  world.spec().rollout = {.canaries = 1, .auto_revert = true};
+  world.set_image("v2");
+  world.run_for(1min);
+  ASSERT_EQ(name_of(world.status().state), "AwaitingPromotion");
+  world.break_image("v1");
+  world.run_for(1s);
+  world.set_image("crash");
+  world.run_for(3s);
+  world.break_image("");
+  world.run_for(3min);
+  EXPECT_EQ(world.pods(), "v1=4");
+}
+
+TEST(Revert, PassesOverARevisionThatWasReportedCompleteAndKeepsBeingEvicted) {
+  DeploymentWorld world(4);
+  with_v2_serving(world);
+  for (Shared<Pod>& pod : world.observed().pods) {
+    Pod evicted = *pod;
+    evicted.phase = Phase::Failed;
+    evicted.reason = "Evicted";
+    pod = share(std::move(evicted));
+  }
+  world.set_image("crash");
+  Observed<Deployment> observed = world.observed();
+  observed.workload = share(Deployment{world.meta(), world.spec(), world.status()});
+  EXPECT_EQ(reconcile(observed, world.now()).status.rollout.reverts_to, "");
+}
+
+TEST(Revert, ForgetsARevisionThatWasUndoneInFavourOfAnUnprovenOne) {
+  DeploymentWorld world(4);
+  with_v2_serving(world).set_image("v3");
+  world.run_for(7s);
+  ASSERT_EQ(name_of(world.status().state), "Complete");
+  world.set_image("v2");
+  world.run_for(1s);
+  EXPECT_EQ(world.status().rollout.reverts_to, "");
+}
+
 TEST(Revert, ForgetsARevisionThatWasUndone) {
   DeploymentWorld world(4);
   with_v2_serving(world).set_image("v1");

@@ -65,7 +65,8 @@ Exit run_undo(const Options& options, const UndoFlags& flags) {
   const std::string hash = hash_of(*revision);
   const std::optional<RevisionOutcome> outcome = outcome_of(*revision);
   const bool has_served = outcome > RevisionOutcome::Started || hash == rollout.proven ||
-                          hash == rollout.stable || hash == rollout.reverts_to;
+                          hash == rollout.stable ||
+                          (rollout.reverted() && hash == rollout.target());
   // If the history does not record whether the revision ever completed, the undo also promotes it.
   const bool promote = !has_served && !outcome && !is_rejected(*revision, rollout) &&
                        !canary_steps_of(deployment.spec).empty();
