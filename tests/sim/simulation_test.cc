@@ -108,8 +108,9 @@ TEST(BlockedDemand, EqualsARecountAfterAnyCreatesResizesBindsAndDeletes) {
 
 // Each of these needs a coincidence that the usual seeds don't have.
 TEST(Regressions, SeedsThatOnceFailedPass) {
-  for (const std::uint64_t seed : {1835U, 3219U, 4873U, 7092U, 7162U, 7950U, 8256U, 9857U, 10384U,
-                                   11602U, 15526U, 15792U, 15997U, 17494U, 19272U}) {
+  for (const std::uint64_t seed :
+       {1835U, 3219U, 4873U, 7092U, 7162U, 7950U, 8256U, 8770U, 9857U, 10384U, 11258U, 11602U,
+        11911U, 15526U, 15792U, 15997U, 17494U, 19272U}) {
     EXPECT_EQ(simulate({seed}).violation, "") << "STOWAGE_SEEDS=" << seed;
   }
 }
