@@ -74,7 +74,10 @@ class RepackTest : public PluginTest {
   [[nodiscard]] std::set<std::string> nodes_of(std::string_view selector) {
     std::set<std::string> nodes;
     for (const Pod& pod : cluster.pods(selector)) {
-      nodes.insert(pod.node());
+      // A move ends when its old pod has, which is a moment before the kubelet removes that.
+      if (!pod.finished()) {
+        nodes.insert(pod.node());
+      }
     }
     return nodes;
   }
